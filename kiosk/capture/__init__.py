@@ -1,0 +1,1 @@
+"""Range images, and the files and sensors that they come from."""

@@ -1,0 +1,1 @@
+"""One module per family of commands. Each has `register(commands)` and imports what it needs only when run."""

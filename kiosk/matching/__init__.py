@@ -1,0 +1,1 @@
+"""From a face surface to a template, and from templates to scores."""

@@ -1,0 +1,1 @@
+"""Simulated people, scenes and sensors, for training, tests and the demo."""

@@ -1,0 +1,1 @@
+"""Fits and exports everything in `models/`."""
