@@ -1,0 +1,1 @@
+"""Fits and exports the two published matchers, `dct` and `lgt`."""
