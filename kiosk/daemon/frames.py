@@ -1,0 +1,33 @@
+"""Range images to and from their form on the wire."""
+
+import math
+import zlib
+
+import numpy as np
+
+from kiosk.capture.frame import Camera, RangeImage
+from kiosk.daemon.protocol.people import Frame
+from kiosk.daemon.protocol.wire import Code, Refusal
+
+
+def pack(image: RangeImage) -> Frame:
+    height, width = image.depth_mm.shape
+    lens = image.camera
+    depth = zlib.compress(image.depth_mm.astype("<f4").tobytes(), 1)
+    return Frame(width, height, (float(lens.fx), float(lens.fy), float(lens.cx), float(lens.cy)), depth)
+
+
+def unpack(frame: Frame) -> RangeImage:
+    size = frame.width * frame.height * 4
+    try:
+        content = zlib.decompressobj().decompress(frame.depth, size + 1)
+    except zlib.error:
+        content = b""
+    if len(content) != size:
+        raise Refusal(Code.BAD_REQUEST, f"a frame does not hold {frame.width} × {frame.height} depths")
+    depth_mm = np.frombuffer(content, "<f4").reshape(frame.height, frame.width)
+    if not (np.isfinite(depth_mm).all() and depth_mm.min() >= 0):
+        raise Refusal(Code.BAD_REQUEST, "a frame's depths must be finite and not negative")
+    if not (all(map(math.isfinite, frame.camera)) and min(frame.camera[:2]) > 0):
+        raise Refusal(Code.BAD_REQUEST, "a frame's focal lengths must be positive")
+    return RangeImage(depth_mm, Camera(*frame.camera))

@@ -1,0 +1,137 @@
+"""What the person at the kiosk sees and does. Nothing here holds a score, and a name appears only on success."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from kiosk.config.schema import Mode, Screen
+from kiosk.daemon.protocol.wire import Call, Stream, Word
+from kiosk.face.problems import Hint
+
+
+class SensorState(StrEnum):
+    OK = "ok"
+    STARTING = "starting"
+    MISSING = "missing"
+    BUSY = "busy"
+    SILENT = "silent"
+    FAILED = "failed"
+    OFF = "off"  # the source is "none"
+
+
+class Phase(StrEnum):
+    IDLE = "idle"
+    PIN = "pin"
+    LOOKING = "looking"
+    WAITING = "waiting"  # for the access controller
+    VERDICT = "verdict"
+    CONSENT = "consent"  # an enrolment waits for the person to agree
+    ENROLLING = "enrolling"
+    RECORDING = "recording"
+
+
+class Outcome(StrEnum):
+    GRANTED = "granted"
+    REFUSED = "refused"  # wrong face, wrong PIN, unknown ID or card, spoof: all alike
+    NOT_ALLOWED = "not_allowed"  # recognised, but suspended, expired or outside their hours
+    TIMED_OUT = "timed_out"
+    LOCKED_OUT = "locked_out"
+    DISABLED = "disabled"  # until an admin restores the face
+    CARD_NEEDED = "card_needed"
+    CONTROLLER_DENIED = "controller_denied"
+    NO_ANSWER = "no_answer"
+    CANCELLED = "cancelled"
+    FAULT = "fault"
+
+
+class Turn(StrEnum):
+    """Head poses that an enrolment gathers. Left and right are the person's own."""
+
+    AHEAD = "ahead"
+    LEFT = "left"
+    RIGHT = "right"
+    UP = "up"
+    DOWN = "down"
+
+
+class Verdict(Struct, frozen=True):
+    outcome: Outcome
+    name: str | None = None
+    wait_s: int = 0
+    hint: Hint | None = None  # the last one, when time ran out
+
+
+class Notice(Struct, frozen=True):
+    version: str
+    text: str
+
+
+class Status(Struct, frozen=True):
+    version: str
+    set_up: bool
+    mode: Mode
+    sensor: SensorState
+    sensor_detail: str
+    frames_per_s: float
+    cursor: int  # of the newest event
+
+
+class Display(Struct, frozen=True, tag=True):
+    """All that a screen shows. `attempt` rises with each attempt, so that two equal verdicts can be told apart."""
+
+    set_up: bool
+    mode: Mode
+    screen: Screen
+    notice: Notice
+    sensor: SensorState
+    phase: Phase = Phase.IDLE
+    attempt: int = 0
+    hint: Hint | None = None
+    progress: float = 0.0
+    turn: Turn | None = None  # the pose that an enrolment wants next
+    verdict: Verdict | None = None
+    face_only_wait_s: int = 0
+
+
+class Preview(Struct, frozen=True, tag=True):
+    """A square, unmirrored view of where a head should be. A head at the right distance fills about 60% of it."""
+
+    size: int
+    depth: bytes  # row by row; 0 is nothing, and 1 to 255 run away from the camera
+    step_mm: float
+    box: tuple[float, float, float, float] | None  # the face's left, top, right and bottom, as parts of the view
+
+
+class GetStatus(Call[Status]):
+    pass
+
+
+class Watch(Stream[Display | Preview]):
+    """The display now and at each change, and previews while the sensor is in use. A slow reader gets the newest."""
+
+    preview_size: Annotated[int, Meta(ge=0, le=160)] = 0
+
+
+class Start(Call[int]):
+    """Begins an attempt for a typed ID, or with none a search. Answers at once with the attempt's number."""
+
+    person: Word | None = None
+
+
+class AwaitVerdict(Call[Verdict]):
+    attempt: int
+
+
+class EnterPin(Call[None]):
+    pin: Word
+
+
+class Cancel(Call[None]):
+    pass
+
+
+class AnswerConsent(Call[None]):
+    """The person's own answer to the notice, during `Phase.CONSENT`."""
+
+    agreed: bool
