@@ -1,0 +1,1 @@
+"""Error rates of a matcher on a data set: protocols, intervals and reports."""
