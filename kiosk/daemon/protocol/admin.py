@@ -30,6 +30,7 @@ class SetUp(Call[str]):
 
     name: Word
     passphrase: Secret
+    check_only: bool = False
 
 
 class SignIn(Call[Session]):
@@ -53,6 +54,7 @@ class AddAdmin(Call[Account]):
     name: Word
     role: Role
     passphrase: Secret
+    check_only: bool = False
 
 
 class UpdateAdmin(Call[Account]):
@@ -61,6 +63,7 @@ class UpdateAdmin(Call[Account]):
     name: Word
     role: Role | None = None
     passphrase: Secret | None = None
+    check_only: bool = False
 
 
 class RemoveAdmin(Call[None]):
@@ -102,7 +105,7 @@ class SetNotice(Call[Notice]):
 
 
 class ListEvents(Call[list[Event]]):
-    """Newest first. Page back by giving the last cursor as `before`."""
+    """Newest first. Page back by giving the last cursor as `before`. The kind "admin" stands for every admin's action."""
 
     before: Cursor | None = None
     limit: PageSize = 100

@@ -5,19 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from kiosk.access.verdicts import Outcome, Turn
+from kiosk.capture.state import SensorState
 from kiosk.config.schema import Mode, Screen
 from kiosk.daemon.protocol.wire import Call, Stream, Word
 from kiosk.face.problems import Hint
-
-
-class SensorState(StrEnum):
-    OK = "ok"
-    STARTING = "starting"
-    MISSING = "missing"
-    BUSY = "busy"
-    SILENT = "silent"
-    FAILED = "failed"
-    OFF = "off"  # the source is "none"
 
 
 class Phase(StrEnum):
@@ -29,30 +21,6 @@ class Phase(StrEnum):
     CONSENT = "consent"  # an enrolment waits for the person to agree
     ENROLLING = "enrolling"
     RECORDING = "recording"
-
-
-class Outcome(StrEnum):
-    GRANTED = "granted"
-    REFUSED = "refused"  # wrong face, wrong PIN, unknown ID or card, spoof: all alike
-    NOT_ALLOWED = "not_allowed"  # recognised, but suspended, expired or outside their hours
-    TIMED_OUT = "timed_out"
-    LOCKED_OUT = "locked_out"
-    DISABLED = "disabled"  # until an admin restores the face
-    CARD_NEEDED = "card_needed"
-    CONTROLLER_DENIED = "controller_denied"
-    NO_ANSWER = "no_answer"
-    CANCELLED = "cancelled"
-    FAULT = "fault"
-
-
-class Turn(StrEnum):
-    """Head poses that an enrolment gathers. Left and right are the person's own."""
-
-    AHEAD = "ahead"
-    LEFT = "left"
-    RIGHT = "right"
-    UP = "up"
-    DOWN = "down"
 
 
 class Verdict(Struct, frozen=True):
@@ -75,6 +43,7 @@ class Status(Struct, frozen=True):
     sensor_detail: str
     frames_per_s: float
     cursor: int  # of the newest event
+    door_output: bool  # someone is subscribed to grants
 
 
 class Display(Struct, frozen=True, tag=True):

@@ -45,6 +45,7 @@ class Code(StrEnum):
     NO_SENSOR = "no_sensor"
     UNUSABLE = "unusable"
     INVALID = "invalid"
+    STOPPED = "stopped"
     FAULT = "fault"
 
 
@@ -66,7 +67,7 @@ class Problem(Struct):
 
 
 class Question(Struct, forbid_unknown_fields=True):
-    id: int
+    id: Annotated[int, Meta(ge=1, le=2**53)]
     request: Raw
 
 
