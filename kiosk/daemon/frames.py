@@ -5,9 +5,12 @@ import zlib
 
 import numpy as np
 
-from kiosk.capture.frame import Camera, RangeImage
+from kiosk.capture.frame import Camera, Capture, RangeImage
 from kiosk.daemon.protocol.people import Frame
 from kiosk.daemon.protocol.wire import Code, Refusal
+
+SENT_FRAMES = 32
+MAX_PIXELS = 11_000_000  # as base64 of floats that do not compress at all, just under the largest message
 
 
 def pack(image: RangeImage) -> Frame:
@@ -31,3 +34,15 @@ def unpack(frame: Frame) -> RangeImage:
     if not (all(map(math.isfinite, frame.camera)) and min(frame.camera[:2]) > 0):
         raise Refusal(Code.BAD_REQUEST, "a frame's focal lengths must be positive")
     return RangeImage(depth_mm, Camera(*frame.camera))
+
+
+def pack_capture(capture: Capture) -> list[Frame]:
+    """A long recording is thinned evenly, to what one message may hold."""
+    most = max(1, min(SENT_FRAMES, MAX_PIXELS // max(frame.depth_mm.size for frame in capture.frames)))
+    return [pack(frame) for frame in capture.frames[:: math.ceil(len(capture.frames) / most)]]
+
+
+def unpack_capture(frames: list[Frame]) -> Capture:
+    if sum(frame.width * frame.height for frame in frames) > MAX_PIXELS:
+        raise Refusal(Code.TOO_LARGE, f"a capture may hold {MAX_PIXELS:,} pixels in all; send fewer frames")
+    return Capture(tuple(map(unpack, frames)))

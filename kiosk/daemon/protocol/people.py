@@ -10,6 +10,7 @@ from kiosk.daemon.protocol.wire import Call, Stream, Word
 from kiosk.face.problems import Hint
 
 MAX_FRAMES = 64
+MAX_RECORDED = 300
 PageSize = Annotated[int, Meta(ge=1, le=5000)]
 ConsentMethod = Literal["written", "verbal", "screen"]
 
@@ -123,8 +124,8 @@ class RemoveGroup(Call[None]):
 class Frame(Struct, frozen=True):
     """A range image: zlib over little-endian float32 millimetres, row by row. See `kiosk.daemon.frames`."""
 
-    width: Annotated[int, Meta(ge=1, le=4096)]
-    height: Annotated[int, Meta(ge=1, le=4096)]
+    width: Annotated[int, Meta(ge=1, le=8192)]
+    height: Annotated[int, Meta(ge=1, le=8192)]
     camera: tuple[float, float, float, float]  # fx, fy, cx, cy
     depth: bytes
 
@@ -217,4 +218,4 @@ class TryCapture(Call[TestResult]):
 class Record(Stream[Frame]):
     """Frames from the sensor. Logged, and announced on the public screen."""
 
-    frames: Annotated[int, Meta(ge=1, le=300)] = 4
+    frames: Annotated[int, Meta(ge=1, le=MAX_RECORDED)] = 4
