@@ -1,0 +1,40 @@
+"""`kiosk demo`: the whole appliance on a simulated sensor."""
+
+import sys
+from argparse import Namespace
+
+from kiosk.cli.main import Commands
+from kiosk.cli.output import REFUSED, SUCCESS, say, warn
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser(
+        "demo",
+        help="try the kiosk on a simulated sensor",
+        description="The real daemon and screens, with simulated people and throw-away state. "
+        "Without a terminal it plays the story and prints the verdicts.",
+    )
+    parser.add_argument("--scripted", action="store_true", help="play the story even in a terminal")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> int:
+    import asyncio
+    import os
+    import signal
+
+    from kiosk.demo.appliance import running
+
+    for number in signal.SIGTERM, signal.SIGHUP:  # leave by way of the clean-up
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    in_terminal = all(map(os.isatty, (0, 1, 2))) and os.environ.get("TERM") != "dumb"
+    warn("Starting the daemon on a simulated sensor. The people are simulated too, and nothing is kept.")
+    with running() as appliance:
+        if in_terminal and not arguments.scripted:
+            from kiosk.tui.demo.app import DemoApp
+
+            DemoApp(appliance).serve()
+            return SUCCESS
+        from kiosk.demo.story import play
+
+        return SUCCESS if asyncio.run(play(appliance, say)) else REFUSED

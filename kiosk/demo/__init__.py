@@ -1,0 +1,1 @@
+"""The whole appliance on the simulated sensor, with throw-away state."""

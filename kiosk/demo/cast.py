@@ -1,0 +1,46 @@
+"""Who comes to the simulated sensor, and what should happen to them."""
+
+from contextlib import aclosing
+from pathlib import Path
+from typing import NamedTuple
+
+from kiosk.daemon.async_client import AsyncClient
+from kiosk.daemon.protocol.admin import CheckSensor
+from kiosk.daemon.protocol.public import Outcome
+from kiosk.face.problems import Hint
+from kiosk.simulation import stage
+
+*VOLUNTEERS, STRANGER = stage.PEOPLE
+FIRST_ID = 1001
+
+
+class Visit(NamedTuple):
+    who: str
+    expected: tuple[Outcome, ...]
+
+
+def id_of(who: str) -> str:
+    return str(FIRST_ID + VOLUNTEERS.index(who))
+
+
+def name_of(who: str) -> str:
+    return {STRANGER: "A stranger", stage.PRINT: "A printed photo", stage.NOBODY: "Nobody"}.get(who, who.title())
+
+
+def visits(enrolled: str) -> tuple[Visit, Visit, Visit]:
+    """All three give the enrolled person's ID. A print shows no face to a depth sensor, so it may just time out."""
+    return (
+        Visit(enrolled, (Outcome.GRANTED,)),
+        Visit(STRANGER, (Outcome.REFUSED,)),
+        Visit(stage.PRINT, (Outcome.REFUSED, Outcome.TIMED_OUT)),
+    )
+
+
+async def bring(admin: AsyncClient, stage_file: Path, who: str) -> None:
+    """Waits until the daemon has seen the last person leave, so that no frame of theirs counts for the next."""
+    stage.place(stage_file, stage.NOBODY)
+    async with aclosing(admin.stream(CheckSensor(16))) as views:
+        async for view in views:
+            if view.hint is Hint.NO_FACE:
+                break
+    stage.place(stage_file, who)

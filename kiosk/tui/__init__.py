@@ -1,0 +1,1 @@
+"""The public screen and the admin console: two Textual clients of the daemon."""

@@ -1,0 +1,1 @@
+"""The guided enrolment: details, consent, scan, duplicate check, trial."""

@@ -1,0 +1,1 @@
+"""One module for each tab of the console, and for the dialogs that it opens."""

@@ -1,0 +1,100 @@
+"""Groups, and the hours in which each may enter."""
+
+from collections.abc import Awaitable
+from datetime import date
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import DataTable
+
+from kiosk.daemon.protocol.people import Group, ListGroups, RemoveGroup, SetGroup
+from kiosk.errors import KioskError
+from kiosk.tui.admin.parts.dialogs import Confirm, FormDialog
+from kiosk.tui.admin.parts.fields import date_field, day, listed
+from kiosk.tui.admin.parts.form import Field, Values
+from kiosk.tui.admin.parts.link import task
+from kiosk.tui.admin.parts.page import Page
+from kiosk.tui.admin.parts.table import Table
+from kiosk.tui.text import Line, put
+
+
+class Schedules(Page):
+    TITLE = "Schedules"
+    BINDINGS = [Binding("ctrl+n", "edit", "New group"), Binding("delete", "remove", "Remove")]  # noqa: RUF012
+
+    def compose(self) -> ComposeResult:
+        self.table = Table({"Group": -1, "Hours": -2, "Holidays": 8, "From": 10, "Until": 10}, _cells)
+        yield self.table
+        yield Line("No groups yet, so everyone may enter at any time. Ctrl+N adds one.", classes="empty")
+        yield Line(classes="detail")
+
+    @task
+    async def on_mount(self) -> None:
+        self.table.show(await self.link.client.call(ListGroups()))
+        self.set_class(not self.table.records, "nothing")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.link.owns
+
+    def on_data_table_row_highlighted(self) -> None:
+        if group := self.table.chosen:
+            put(self, ".detail", f"{group.hours or 'Any time'}\nHolidays: {_days(group.holidays) or 'none'}")
+
+    @on(DataTable.RowSelected)
+    def _selected(self) -> None:
+        if self.link.owns:
+            self.action_edit(self.table.chosen)
+
+    @task
+    async def action_edit(self, old: Group | None = None) -> None:
+        def unused(name: str) -> Awaitable[Group]:
+            if name.casefold() in (group.name.casefold() for group in self.table.records):
+                raise KioskError("there is a group of that name already")
+            return self.link.client.call(SetGroup(Group(name), check_only=True))
+
+        def readable(hours: str) -> Awaitable[Group]:
+            return self.link.client.call(SetGroup(Group("group", hours), check_only=True))
+
+        async def save(values: Values) -> None:
+            dates = _holidays(values["holidays"]), day(values["from"]), day(values["until"])
+            await self.link.client.call(SetGroup(Group(old.name if old else values["name"], values["hours"], *dates)))
+
+        group, hint = old or Group(""), "As Mon-Fri 08:00-18:00, Sat 09:00-12:00. Empty: any time"
+        fields = [
+            *([] if old else [Field("name", "Name", required=True, check=unused)]),
+            Field("hours", "Hours", group.hours, hint=hint, check=readable, longest=2000),
+            Field(
+                "holidays",
+                "Holidays",
+                _days(group.holidays),
+                hint="Days with no entry, as 2030-12-25, 2031-01-01",
+                check=_holidays,
+                longest=20_000,
+            ),
+            date_field("from", "Valid from", group.valid_from, "Empty: from now"),
+            date_field("until", "Valid until", group.valid_until, "Empty: no end"),
+        ]
+        if await self.app.push_screen_wait(FormDialog(f"Group {old.name}" if old else "New group", fields, save)):
+            self.on_mount()
+
+    @task
+    async def action_remove(self) -> None:
+        group = self.table.chosen
+        if group and await self.app.push_screen_wait(Confirm("Remove", f"Remove the group {group.name}?", "Remove")):
+            await self.link.client.call(RemoveGroup(group.name))
+            put(self, ".detail", "")
+            self.on_mount()
+
+
+def _holidays(text: str) -> list[date]:
+    return [holiday for holiday in map(day, listed(text)) if holiday]
+
+
+def _days(days: list[date]) -> str:
+    return ", ".join(map(str, days))
+
+
+def _cells(group: Group) -> tuple[str, ...]:
+    limits = (str(limit or "") for limit in (group.valid_from, group.valid_until))
+    return group.name, group.hours or "any time", str(len(group.holidays) or ""), *limits

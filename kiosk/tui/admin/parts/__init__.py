@@ -1,0 +1,1 @@
+"""What the console is built from: its frame, forms, dialogs and tables."""

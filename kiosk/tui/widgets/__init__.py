@@ -1,0 +1,1 @@
+"""Widgets that both the public screen and the admin console draw with."""

@@ -1,0 +1,74 @@
+"""The live depth preview, inside the outline to stand in, which doubles as a progress ring."""
+
+import numpy as np
+
+from kiosk.daemon.protocol.public import Preview, Turn
+from kiosk.face.problems import Hint
+from kiosk.tui.widgets.canvas import Canvas
+from kiosk.tui.widgets.picture import Ink, Picture
+from kiosk.tui.widgets.relief import relief
+
+PREVIEW_SIZE = 112
+OVAL = 0.8  # the outline's width over its height
+LARGEST = 88  # pixels: more would cost time and show nothing new
+# The picture is a mirror, so the person's left is the screen's left.
+ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+
+
+class Mirror(Canvas):
+    preview: Preview | None = None
+    hint: Hint | None = None
+    turn: Turn | None = None
+    progress = 0.0
+
+    def show(self, preview: Preview | None) -> None:
+        self.preview = preview
+        self.refresh()
+
+    def guide(self, hint: Hint | None, turn: Turn | None = None, progress: float = 0.0) -> None:
+        if (hint, turn, progress) != (self.hint, self.turn, self.progress):
+            self.hint, self.turn, self.progress = hint, turn, progress
+            if self.preview is None:  # otherwise the next frame brings it
+                self.refresh()
+
+    def draw(self, picture: Picture) -> None:
+        side = min(picture.height, int(picture.width / OVAL), LARGEST) // 2 * 2
+        if side < 8:
+            return
+        thickness = max(1.5, side / 28)
+        radius_y = side / 2 - thickness / 2
+        radius_x = radius_y * OVAL
+        x, y = picture.x / radius_x, picture.y / radius_y
+        reach = np.maximum(np.hypot(x, y), 1e-3)
+        outside = (reach - 1) * reach / np.maximum(np.hypot(x / radius_x, y / radius_y), 1e-3)
+        if self.preview:
+            # A person who stands to one side still sees themselves, faintly.
+            beyond = 0.4 * np.clip((side / 2 - np.hypot(picture.x, picture.y * 0.6)) / (side / 12), 0, 1)
+            picture.paint(self._face(self.preview, picture, side) * np.where(outside < 0, 1, beyond), Ink.FOREGROUND)
+        ring = picture.edge(np.abs(outside) - thickness / 2)
+        done = np.arctan2(x, -y) % (2 * np.pi) < 2 * np.pi * self.progress
+        ink = Ink.QUIET if self.hint is Hint.NO_FACE else Ink.WARNING if self.hint else Ink.PRIMARY
+        picture.paint(ring, ink, (ring > 0.25) & ~done)
+        picture.paint(ring, Ink.SUCCESS, (ring > 0.25) & done)
+        if way := ARROWS.get(self.hint or self.turn or ""):
+            self._arrow(picture, way, radius_x, radius_y, ink)
+
+    @staticmethod
+    def _face(preview: Preview, picture: Picture, side: int) -> np.ndarray:
+        rows, columns = picture.codes.shape
+        face = relief(preview, side // picture.pixel_height, side)
+        face = face[:, max(0, side - columns) // 2 :][:, :columns]
+        whole = np.zeros((rows, columns), np.float32)
+        top, left = (rows - face.shape[0]) // 2, (columns - face.shape[1]) // 2
+        whole[top : top + face.shape[0], left : left + face.shape[1]] = face
+        return whole
+
+    @staticmethod
+    def _arrow(picture: Picture, way: tuple[int, int], radius_x: float, radius_y: float, ink: Ink) -> None:
+        """A chevron on the side to move to; up and down get one on each side, as there is no room above."""
+        size = radius_y / 4
+        offset = min(radius_x + 2 * size, picture.width / 2 - size - 1)
+        dx, dy = way
+        corners = ((-dx / 2 - dy, -dy / 2 - dx), (dx / 2, dy / 2), (-dx / 2 + dy, -dy / 2 + dx))
+        paths = [[(side * offset + x * size, y * size) for x, y in corners] for side in ((dx,) if dx else (-1, 1))]
+        picture.strokes(paths, max(2, size / 2), ink)
