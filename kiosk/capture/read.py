@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from kiosk.capture.folders import name_order
+import numpy as np
+
+from kiosk.capture.folders import name_order, sibling
 from kiosk.capture.frame import Capture, RangeImage
 from kiosk.capture.limits import MAX_BURST_FRAMES, MAX_BURST_PIXELS, CaptureError, Malformed
 
@@ -50,8 +52,15 @@ def read_frames(path: str | Path) -> Iterator[RangeImage]:
 
 
 def is_depth_file(path: Path) -> bool:
-    """Judges by name. Hidden files are not, among them the `._NAME` that macOS leaves on a USB stick."""
-    return not path.name.startswith(".") and _reader(path) is not None
+    """Judges by names. Hidden files are not, among them the `._NAME` that macOS leaves on a USB stick."""
+    return not path.name.startswith(".") and _reader(path) is not None and not _is_illustration(path)
+
+
+def _is_illustration(path: Path) -> bool:
+    """The Viewer saves a colour picture beside each .raw, and a mesh may have its texture beside it."""
+    if path.suffix.lower() != ".png" or path.with_suffix(".json").exists() or path.with_name("camera.json").exists():
+        return False
+    return any(sibling(path, path.stem + ending) for ending in (".raw", ".obj", ".ply"))
 
 
 def _reader(path: Path) -> str | None:
@@ -66,7 +75,8 @@ def _read_file(path: Path) -> Iterator[RangeImage]:
         raise Malformed(f"it is not a known kind of depth file ({', '.join(READERS)})")
     if size == 0:
         raise Malformed("the file is empty")
-    result = import_module(f"kiosk.capture.{module}").read(path)
+    with np.errstate(all="ignore"):  # files hold NaN and worse, and each reader drops such points
+        result = import_module(f"kiosk.capture.{module}").read(path)
     yield from [result] if isinstance(result, RangeImage) else result
 
 
