@@ -118,14 +118,6 @@ class Directory:
             raise damage(member.details.id)
         return looks
 
-    def whole(self, member: Member) -> bool:
-        try:
-            self.read(member, "surfaces")
-            self.read(member, "templates")
-        except Damaged:
-            return False
-        return True
-
     def remove(self, uid: bytes) -> None:
         index = self.index
         for kind in ("key", "label", *PERSONAL_KINDS):

@@ -12,8 +12,8 @@ from kiosk.gallery.errors import StorageFault
 def open_private(path: Path, flags: int) -> int:
     """What root makes goes to the folder's owner, so that the daemon can still use it."""
     handle = os.open(path, flags | os.O_CREAT | os.O_NOFOLLOW, 0o600)
-    if os.geteuid() == 0:
-        folder = path.parent.stat()
+    folder = path.parent.stat()
+    if os.geteuid() == 0 and folder.st_uid != os.fstat(handle).st_uid:
         os.fchown(handle, folder.st_uid, folder.st_gid)
     return handle
 

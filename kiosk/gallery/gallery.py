@@ -1,8 +1,8 @@
 """The gallery as its users see it."""
 
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,7 @@ from kiosk.gallery.chain import Head
 from kiosk.gallery.database import building, gallery_file
 from kiosk.gallery.directory import Directory
 from kiosk.gallery.erased import Erased
-from kiosk.gallery.errors import Invalid, NotSetUp, StorageFault, WrongKey
+from kiosk.gallery.errors import Damaged, Invalid, NotSetUp, StorageFault, WrongKey
 from kiosk.gallery.failures import Failures, person_subject
 from kiosk.gallery.files import exclusive, replacing
 from kiosk.gallery.groups import Groups
@@ -65,20 +65,16 @@ class Gallery:
     @classmethod
     def create(cls, paths: Paths, owner: str, passphrase: str, now: Now = utc_now) -> str:
         """Gives the recovery phrase. Uses the master key that is there, or makes one."""
-        make_state_folder(paths)
-        with exclusive(paths.state):
-            if cls.exists(paths):
-                raise Invalid(f"{gallery_file(paths.state)}: there is already a gallery, and it stays as it is")
-            keyring, phrase = Keyring.new(), new_phrase()
-            with replacing(vacant_file(paths)) as draft:
-                with building(draft):
-                    pass
-                with cls.scratch(paths, draft, keyring, now) as gallery, gallery.transaction():
-                    gallery.vault.put("head", b"", Head())
-                    gallery.retention.tick()
-                    gallery.admins.add(owner, "owner", passphrase, by=owner.strip())
-                    gallery.add_slot("recovery", phrase_key(phrase))
-                    gallery.add_slot("master", MasterKey(paths).read_or_make())
+        phrase = new_phrase()
+        with first_gallery(paths) as draft:
+            with building(draft):
+                pass
+            with cls.scratch(paths, draft, Keyring.new(), now) as gallery, gallery.transaction():
+                gallery.vault.put("head", b"", Head())
+                gallery.retention.tick()
+                gallery.admins.add(owner, "owner", passphrase, by=owner.strip())
+                gallery.add_slot("recovery", phrase_key(phrase))
+                gallery.add_slot("master", MasterKey(paths).read_or_make())
         return phrase
 
     @classmethod
@@ -145,13 +141,20 @@ class Gallery:
     def add_slot(self, name: str, secret: bytes) -> None:
         self.vault.db.execute("INSERT INTO slots VALUES (?, ?)", (name, self.vault.keyring.slot(secret)))
 
+    def damaged_people(self) -> dict[bytes, str]:
+        """Reads every person's records."""
+        with self.vault.reading():
+            for member in self.directory.index.by_uid.values():
+                with suppress(Damaged):  # which the directory notes
+                    self.directory.read(member, "surfaces")
+                    self.directory.read(member, "templates")
+            return dict(self.directory.index.damaged)
+
     def check(self) -> list[str]:
         """Reads every record, and names each one that is damaged."""
         vault = self.vault
         with vault.reading():
-            for member in self.directory.index.by_uid.values():
-                self.directory.whole(member)
-            problems = [f"the record of {person} is damaged" for person in self.people.damaged]
+            problems = [f"the record of {person} is damaged" for person in sorted(self.damaged_people().values())]
             others = f"SELECT kind, CAST(name AS BLOB), body FROM records WHERE kind NOT IN {(*PERSONAL_KINDS, 'key')}"
             for kind, name, body in vault.db.execute(others):
                 if vault.cipher.open(place(kind, name), body) is None:
@@ -174,17 +177,25 @@ class Gallery:
         return dict(msgspec.to_builtins(report))
 
 
-def make_state_folder(paths: Paths) -> None:
+def make_room(paths: Paths) -> None:
+    """Makes the state folder, and refuses if a gallery is in it."""
     try:
         paths.state.mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         fix = "run this as root, or set KIOSK_STATE to a folder of your own"
         raise StorageFault(f"{paths.state}: {error.strerror}; {fix}") from error
+    if Gallery.exists(paths):
+        raise Invalid(f"{gallery_file(paths.state)}: there is already a gallery, and it stays as it is")
 
 
-def vacant_file(paths: Paths) -> Path:
-    """The place for a new gallery. SQLite would replay a former gallery's log into it, so that is set aside."""
-    file = gallery_file(paths.state)
-    for stray in paths.state.glob(f"{file.name}-[ws][ah][lm]"):
-        stray.replace(stray.with_name(f"former-{stray.name}"))
-    return file
+@contextmanager
+def first_gallery(paths: Paths) -> Iterator[Path]:
+    """A file to fill, which then becomes the gallery. It never takes the place of one."""
+    make_room(paths)
+    with exclusive(paths.state):
+        make_room(paths)  # another process may have been first
+        file = gallery_file(paths.state)
+        for stray in paths.state.glob(f"{file.name}-*"):  # SQLite would replay a former gallery's log into this one
+            stray.replace(stray.with_name(f"former-{stray.name}"))
+        with replacing(file) as draft:
+            yield draft

@@ -60,10 +60,28 @@ class MasterKey:
             self.write(new_key())
         return self.read()
 
+    def seal(self) -> None:
+        """Moves the key from its plain file into a credential, or seals a new key if there is none."""
+        if not self._sealed.exists():
+            self._sealed.parent.mkdir(parents=True, exist_ok=True)
+            self._write(self._sealed, self.read() if self._plain.exists() else new_key())
+        key = self.read()
+        if self._plain.exists() and self._plain.read_bytes() == key:
+            self._plain.unlink()
+
     def write(self, key: bytes) -> None:
         if self._delivered:
             raise WrongKey(f"{self._delivered}: a service cannot change its own key; run `kiosk keys` as root")
-        path = self.path
+        self._write(self.path, key)
+
+    def hand_to_service(self) -> None:
+        """systemd delivers a credential only at start. A plain file is read again without this."""
+        if self.path == self._sealed and Path("/run/systemd/system").is_dir() and not os.environ.get("KIOSK_STATE"):
+            subprocess.run(["systemctl", "reset-failed", "kiosk.service"], capture_output=True)
+            if subprocess.run(["systemctl", "restart", "kiosk.service"], capture_output=True).returncode:
+                raise WrongKey("the key was changed, but the service did not restart; see `systemctl status kiosk`")
+
+    def _write(self, path: Path, key: bytes) -> None:
         content = key
         if path == self._sealed:
             content = self._systemd_creds("encrypt", "-", "-", given=key)
@@ -72,9 +90,7 @@ class MasterKey:
         with replacing(path) as draft:
             draft.write_bytes(content)
             if path == self._sealed:
-                old = path.stat()
-                os.chown(draft, old.st_uid, old.st_gid)
-                draft.chmod(old.st_mode)
+                draft.chmod(0o644)  # it is ciphertext, and the daemon reads from its header how it was sealed
 
     def _systemd_creds(self, *arguments: str, given: bytes = b"") -> bytes:
         try:

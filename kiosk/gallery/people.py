@@ -124,7 +124,7 @@ class People:
 
     def erase(self, person: str, *, by: str) -> None:
         with self._vault.writing():
-            self._erase(self._directory.damaged_uid(person) or self.member(person).uid, person)
+            self.destroy(self._directory.damaged_uid(person) or self.member(person).uid, person)
             self._gallery.audit.append("erased", "admin", "A person was erased", admin=by)
 
     def expire(self, unseen_days: int) -> list[str]:
@@ -134,7 +134,7 @@ class People:
             age_s = retention.tick()
             for uid, _, details in list(self._directory.index.by_uid.values()):
                 if reason := retention.overdue(details, age_s, unseen_days):
-                    self._erase(uid, details.id)
+                    self.destroy(uid, details.id)
                     self._gallery.audit.append("erased", reason, f"A person was erased as {reason}")
                     erased.append(details.id)
         return erased
@@ -182,7 +182,7 @@ class People:
             check_room(member.details.looks + 1)
         return self.changed(member, changes)
 
-    def _erase(self, uid: bytes, person: str) -> None:
+    def destroy(self, uid: bytes, person: str) -> None:
         self._directory.remove(uid)
         self._gallery.audit.unlink(uid)
         self._gallery.failures.clear(person_subject(person))

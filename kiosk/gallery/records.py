@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+MAX_FILE_BYTES = 40_000_000  # of a roster or an export, which travels in one message as base 64
+
 Role = Literal["owner", "enroller", "auditor"]
 
 

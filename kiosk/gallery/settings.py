@@ -4,6 +4,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec import Struct, msgpack
+
 from kiosk.gallery.audit import Audit
 from kiosk.gallery.errors import Invalid
 from kiosk.gallery.records import Notice
@@ -13,6 +15,11 @@ T = TypeVar("T")
 MAX_NOTICE = 20_000
 
 
+class Setting(Struct):
+    key: str
+    value: bytes
+
+
 class Settings:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -20,7 +27,8 @@ class Settings:
     def get(self, key: str, shape: type[T]) -> T | None:
         """Raises `Damaged` rather than fall back to a default that may be laxer."""
         with self._vault.reading():
-            return self._vault.get("setting", self._vault.blind(key), shape)
+            stored = self._vault.get("setting", self._vault.blind(key), Setting)
+        return None if stored is None else msgpack.decode(stored.value, type=shape)
 
     def set(self, key: str, value: object) -> None:
         """Anything that msgspec encodes; None removes the value."""
@@ -28,7 +36,7 @@ class Settings:
             if value is None:
                 self._vault.delete("setting", self._vault.blind(key))
             else:
-                self._vault.put("setting", self._vault.blind(key), value)
+                self._vault.put("setting", self._vault.blind(key), Setting(key, msgpack.encode(value)))
 
 
 def shipped_notice() -> Notice:
