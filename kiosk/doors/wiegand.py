@@ -24,8 +24,15 @@ LAYOUTS = {
 def card_bits(card: str, layout: Layout, base: int, facility: int | None) -> str | None:
     """The bits as 0s and 1s. With no facility code given, the card's number includes it.
 
+    A card may also be written as it is printed: "42:12345" is a facility code and a number, and "04:A1:B2" bytes.
     None if the number does not fit: cut short, it would be somebody else's.
     """
+    if base == 10 and (printed := re.fullmatch("([0-9]+)[:-]([0-9]+)", card)):
+        facility, card = int(printed[1]), printed[2]
+        if facility.bit_length() > layout.facility_bits:
+            return None
+    elif base == 16 and re.fullmatch(r"\w\w([:-]\w\w)+", card):
+        card = re.sub("[:-]", "", card)
     if not re.fullmatch("[0-9]+" if base == 10 else "[0-9a-fA-F]+", card):
         return None
     width = layout.facility_bits + layout.number_bits

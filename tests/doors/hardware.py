@@ -1,13 +1,17 @@
 """Stand-ins for what needs a kernel driver. `in_vm.py` puts the same code through gpio-sim and uinput."""
 
 import os
+import pty
 import select
 import socket
 import struct
 import time
+import tty
+from contextlib import suppress
 from types import SimpleNamespace
 
 import gpiod
+import osdp
 from evdev import InputEvent, ecodes
 from evdev.eventio import EventIO
 from gpiod.line import Direction, Value
@@ -102,3 +106,30 @@ class Chip:
         self.claimed = False
         self._wake.close()
         self._woken.close()
+
+
+class Wire(osdp.Channel):
+    """The controller's end of the cable. It keeps what the reader sent, as someone tapping it could."""
+
+    def __init__(self):
+        self._near, self._far = pty.openpty()
+        tty.setraw(self._far)
+        os.set_blocking(self._near, False)
+        self.port, self.tapped = os.ttyname(self._far), b""
+
+    def read(self, max_bytes):
+        with suppress(BlockingIOError):
+            received = os.read(self._near, max_bytes)
+            self.tapped += received
+            return received
+        return b""
+
+    def write(self, buf):
+        return os.write(self._near, buf)
+
+    def flush(self):
+        self.read(4096)
+
+    def close(self):
+        os.close(self._near)
+        os.close(self._far)

@@ -2,14 +2,11 @@
 
 import json
 import os
-import pty
 import shutil
 import socket
 import subprocess
 import tempfile
 import time
-import tty
-from contextlib import suppress
 from pathlib import Path
 
 import osdp
@@ -29,38 +26,11 @@ def flash(colour):
     return commands.LED(temporary=light)
 
 
-class Wire(osdp.Channel):
-    """The controller's end of the cable. It keeps what the reader sent, as someone tapping it could."""
-
-    def __init__(self):
-        self._near, self._far = pty.openpty()
-        tty.setraw(self._far)
-        os.set_blocking(self._near, False)
-        self.port, self.tapped = os.ttyname(self._far), b""
-
-    def read(self, max_bytes):
-        with suppress(BlockingIOError):
-            received = os.read(self._near, max_bytes)
-            self.tapped += received
-            return received
-        return b""
-
-    def write(self, buf):
-        return os.write(self._near, buf)
-
-    def flush(self):
-        self.read(4096)
-
-    def close(self):
-        os.close(self._near)
-        os.close(self._far)
-
-
 class Panel:
     """An access controller that answers each card with the next colour in `answers`, if there is one."""
 
     def __init__(self, wire, key=KEY, flags=(osdp.LibFlag.EnforceSecure,)):
-        self.cards, self.answers, self.settled = [], [], []
+        self.cards, self.heard_ns, self.answers, self.settled = [], [], [], []
         info = osdp.PDInfo(ADDRESS, wire, scbk=key, flags=list(flags))
         self.library = osdp.ControlPanel([info], osdp.LogLevel.Emergency, self._hear)
         self.library.set_command_completion_handler(lambda _address, _command, status: self.settled.append(status))
@@ -84,6 +54,7 @@ class Panel:
     def _hear(self, _address, event):
         if isinstance(event, events.CardRead):
             self.cards.append("".join(f"{byte:08b}" for byte in event.data)[: event.bits])
+            self.heard_ns.append(time.monotonic_ns())
             if self.answers:
                 self.library.submit_command(ADDRESS, flash(self.answers.pop(0)))
         return 0

@@ -1,6 +1,7 @@
 """A daemon that says what a test tells it to, such as late and repeated grants, which the real one never sends."""
 
 import asyncio
+import select
 import socket
 import threading
 import time
@@ -83,16 +84,14 @@ class ScriptedDaemon:
                 self._spawn(self._serve, listener.accept()[0])
 
     def _serve(self, link):
-        link.settimeout(0.2)
         waiting = b""
         with link, suppress(OSError):
             while True:
-                try:
-                    if not (received := link.recv(4096)):
-                        return
-                except TimeoutError:
+                if not select.select([link], [], [], 0.2)[0]:
                     self._write(link, b"")
                     continue
+                if not (received := link.recv(4096)):
+                    return
                 *lines, waiting = (waiting + received).split(b"\n")
                 for line in lines:
                     with self._lock:

@@ -12,7 +12,8 @@ from kiosk.doors import controller
 from kiosk.doors.settings import OsdpSettings
 from kiosk.doors.wiegand import LAYOUTS, card_bits, packed
 from tests.appliance import wait_for
-from tests.doors.peers import ADDRESS, KEY, Panel, Wire, flash
+from tests.doors.hardware import Wire
+from tests.doors.peers import ADDRESS, KEY, Panel, flash
 from tests.doors.scripted import running
 from tests.doors.services import command, configure
 
@@ -143,12 +144,15 @@ def test_a_resting_light_is_no_answer(resting, led, answer):
     assert lights.answer(led) == answer
 
 
-@pytest.mark.parametrize(("card", "base", "facility"), [(CARD, 10, None), ("0012345", 10, 42), ("2A3039", 16, None)])
+@pytest.mark.parametrize(
+    ("card", "base", "facility"),
+    [(CARD, 10, None), ("0012345", 10, 42), ("2A3039", 16, None), ("042:12345", 10, None), ("2a:30:39", 16, None)],
+)
 def test_one_card_however_it_is_written(card, base, facility):
     assert card_bits(card, LAYOUTS["wiegand26"], base, facility) == BITS
 
 
-@pytest.mark.parametrize("card", ["65536", "-1", "1_0", "ab", "١٢", ""])
+@pytest.mark.parametrize("card", ["65536", "256:1", "1:65536", "-1", "1_0", "ab", "١٢", ""])
 def test_a_number_that_does_not_fit_is_never_cut_to_size(card):
     assert card_bits(card, LAYOUTS["wiegand26"], 10, 42) is None
 

@@ -1,5 +1,6 @@
 """Settings files, udev rules and units, as a technician meets them."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -111,3 +112,12 @@ def test_rules_cover_the_configured_devices_only(state, capsys):
 def test_a_device_path_cannot_widen_a_rule(state, capsys, path):
     configure(state, "cards", {"readers": [path]})
     assert "not the plain path of a device" in failure(capsys, "rules")
+
+
+def test_the_guide_has_a_working_config_for_each(state):
+    configs = dict(
+        re.findall(r"```toml\n# /etc/kiosk/(\w+).toml\n(.*?)```", (ROOT / "docs/doors.md").read_text(), re.S)
+    )
+    for name, schema in SCHEMAS.items():
+        configure(state, name, {}).write_text(configs[name])
+        assert isinstance(settings.load(name, schema), schema)
