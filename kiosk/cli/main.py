@@ -30,8 +30,9 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Our matrices are small: a BLAS pool costs more to start and to spin than it saves.
+    # Our arrays are small: a thread pool costs more to start and to spin than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     arguments = build_parser().parse_args(argv)
     try:
         return int(arguments.run(arguments))
