@@ -9,7 +9,7 @@ chmod 755 "$tree"
 
 # Python and the display stack take many minutes to unpack under emulation, so they start out installed.
 # The rest of the installer's packages must come from the bundle.
-packages=systemd-sysv,udev,dbus,kmod,procps,linux-image-amd64,python3,cage,foot
+packages=systemd-sysv,udev,dbus,kmod,procps,linux-image-amd64,python3,cage,foot,seatd
 
 # shellcheck disable=SC2016,SC1091  # mmdebstrap gives each hook the tree as $1
 mmdebstrap --variant=apt --include="$packages" \

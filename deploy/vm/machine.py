@@ -1,4 +1,4 @@
-"""A virtual machine with a TPM, a display, a keyboard and no network card."""
+"""A virtual machine with a TPM, a display, a keyboard, a speaker and no network card."""
 
 import base64
 import json
@@ -40,13 +40,16 @@ class Machine:
     def boot(self) -> None:
         for name in ("tpm", "obey", "qmp"):
             (self.folder / f"{name}.sock").unlink(missing_ok=True)
-        self._launch("swtpm socket --tpm2 --tpmstate dir=. --ctrl type=unixio,path=tpm.sock".split(), "tpm.sock")
+        self._launch(
+            ["swtpm", "socket", "--tpm2", "--tpmstate", "dir=.", "--ctrl", "type=unixio,path=tpm.sock"], "tpm.sock"
+        )
         kvm = os.access("/dev/kvm", os.W_OK) and {"vmx", "svm"} & set(Path("/proc/cpuinfo").read_text().split())
         # Emulated vector instructions are slower than plain ones; NumPy needs those up to SSE4.2.
         options = f"""
             -machine q35 -m 3072 -nodefaults -nic none -display none -vga virtio -serial file:{self.console.name}
             {"-accel kvm -cpu host -smp 2" if kvm else "-accel tcg -cpu Nehalem"}
             -drive file=disk.qcow2,if=virtio -device virtio-rng-pci
+            -audiodev wav,id=speaker,path=speaker.wav -device AC97,audiodev=speaker
             -virtfs local,path=payload,mount_tag=payload,security_model=none,readonly=on
             -chardev socket,id=tpm,path=tpm.sock -tpmdev emulator,id=tpm,chardev=tpm -device tpm-tis,tpmdev=tpm
             -chardev socket,id=obey,path=obey.sock,server=on,wait=off
