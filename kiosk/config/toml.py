@@ -58,6 +58,11 @@ def leaves(schema: type[msgspec.Struct], prefix: str = "") -> Iterator[tuple[str
             yield prefix + field.encode_name, field.type
 
 
+def meaning(kind: inspect.Type) -> str:
+    described = kind.extra_json_schema if isinstance(kind, inspect.Metadata) else None
+    return str((described or {}).get("description", ""))
+
+
 def choices(kind: inspect.Type) -> list[str]:
     match _bare(kind):
         case inspect.LiteralType(values=values):

@@ -10,13 +10,7 @@ from kiosk.daemon.protocol.people import PageSize
 from kiosk.daemon.protocol.public import Notice, Preview, Status
 from kiosk.daemon.protocol.wire import Call, Secret, Stream, Word
 from kiosk.face.problems import Hint
-
-Role = Literal["owner", "enroller", "auditor"]
-
-
-class Account(Struct, frozen=True):
-    name: str
-    role: Role
+from kiosk.gallery.records import Account, Role
 
 
 class Session(Struct, frozen=True):
@@ -105,12 +99,15 @@ class SetNotice(Call[Notice]):
 
 
 class ListEvents(Call[list[Event]]):
-    """Newest first. Page back by giving the last cursor as `before`. The kind "admin" stands for every admin's action."""
+    """Newest first. Page back by giving the last cursor as `before`. The kind "admin" is any admin's action."""
 
     before: Cursor | None = None
     limit: PageSize = 100
     kinds: list[Word] = []  # noqa: RUF012 (msgspec copies it)
     person: Word | None = None
+    admin: Word | None = None
+    since: Annotated[datetime, Meta(tz=True)] | None = None
+    until: Annotated[datetime, Meta(tz=True)] | None = None
 
 
 class Scores(Struct, frozen=True):

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from kiosk.daemon.protocol.wire import Call, Stream, Word
+from kiosk.gallery.records import Event
 
 Cursor = Annotated[int, Meta(ge=0, le=2**62)]
 ControllerAnswer = Literal["granted", "denied", "no_answer", "no_card", "offline"]
@@ -24,20 +25,6 @@ class DoorEvent(StrEnum):
     TAMPER_CLEARED = "tamper_cleared"
     CONTROLLER_ONLINE = "controller_online"
     CONTROLLER_OFFLINE = "controller_offline"
-
-
-class Event(Struct, frozen=True, omit_defaults=True):
-    """`kind` is "granted", "refused", "test", "door", "sensor", "daemon" or, for admins only, an admin's action."""
-
-    cursor: int
-    time: datetime
-    kind: str
-    reason: str = ""  # a code: why it was refused, the DoorEvent, or the SensorState
-    text: str = ""  # the same in plain words
-    person: str | None = None  # on the events socket, only when granted
-    name: str | None = None  # this and the rest: on the admin socket only
-    admin: str | None = None
-    score: float | None = None
 
 
 class Grant(Struct, frozen=True):

@@ -1,6 +1,6 @@
 """Enrolled people, their groups, and the steps of an enrolment."""
 
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -8,32 +8,12 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from kiosk.daemon.protocol.public import Notice, Turn
 from kiosk.daemon.protocol.wire import Call, Stream, Word
 from kiosk.face.problems import Hint
+from kiosk.gallery.records import Group, Person, RosterRow
 
 MAX_FRAMES = 64
 MAX_RECORDED = 300
 PageSize = Annotated[int, Meta(ge=1, le=5000)]
 ConsentMethod = Literal["written", "verbal", "screen"]
-
-
-class Consent(Struct, frozen=True):
-    notice_version: str
-    time: datetime
-    method: str
-    admin: str
-
-
-class Person(Struct, frozen=True):
-    id: str
-    name: str
-    groups: list[str]
-    card: str | None
-    has_pin: bool
-    looks: int
-    suspended: bool
-    face_disabled: bool
-    expires: date | None
-    last_seen: datetime | None
-    consent: Consent | None  # None: on the roster, not yet enrolled
 
 
 class People(Struct, frozen=True):
@@ -69,10 +49,10 @@ class UpdatePerson(Call[Person]):
     suspended: bool | UnsetType = UNSET
 
 
-class Unlock(Call[Person]):
-    """Clears their failures, and restores a disabled face."""
+class Unlock(Call[Person | None]):
+    """Clears their failures, and restores a disabled face. With no ID, those of the kiosk's face-only attempts."""
 
-    id: Word
+    id: Word | None = None
 
 
 class ErasePerson(Call[None]):
@@ -85,27 +65,11 @@ class ReadCard(Call[str]):
     timeout_s: Annotated[float, Meta(gt=0, le=300)] = 30.0
 
 
-class RosterRow(Struct, frozen=True):
-    line: int
-    id: str
-    name: str
-    action: Literal["add", "update", "unchanged", "error"]
-    problem: str = ""
-
-
 class ImportRoster(Call[list[RosterRow]]):
     """A CSV file's bytes. Without `apply`, only a preview."""
 
     content: bytes
     apply: bool = False
-
-
-class Group(Struct, frozen=True):
-    name: Word
-    hours: Annotated[str, Meta(max_length=2000)] = ""  # "Mon-Fri 08:00-18:00, Sat 09:00-12:00"; empty for always
-    holidays: list[date] = []
-    valid_from: date | None = None
-    valid_until: date | None = None
 
 
 class ListGroups(Call[list[Group]]):

@@ -10,6 +10,7 @@ from kiosk.capture.state import SensorState
 from kiosk.config.schema import Mode, Screen
 from kiosk.daemon.protocol.wire import Call, Stream, Word
 from kiosk.face.problems import Hint
+from kiosk.gallery.records import Notice
 
 
 class Phase(StrEnum):
@@ -30,11 +31,6 @@ class Verdict(Struct, frozen=True):
     hint: Hint | None = None  # the last one, when time ran out
 
 
-class Notice(Struct, frozen=True):
-    version: str
-    text: str
-
-
 class Status(Struct, frozen=True):
     version: str
     set_up: bool
@@ -44,6 +40,7 @@ class Status(Struct, frozen=True):
     frames_per_s: float
     cursor: int  # of the newest event
     door_output: bool  # someone is subscribed to grants
+    source: str  # its kind, such as "realsense"
 
 
 class Display(Struct, frozen=True, tag=True):

@@ -1,0 +1,63 @@
+"""The face's part of an attempt: a few tries, each on a burst of its own, until one matches."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kiosk.access.burst import FRAMES, Burst
+from kiosk.access.policy import TRY_SHARES
+from kiosk.access.verdicts import Decision, Reason
+from kiosk.face.problems import Hint, Unusable
+from kiosk.matching.recognizer import Face, Recognizer, Sighting
+
+PAUSE_FRAMES = 10  # between tries: a third of a second, in which the person settles and the sensor's noise moves on
+
+Judging = Callable[[np.ndarray, float], Decision]  # from a probe, and this try's share of the false-match rate
+
+
+class Attempt:
+    """A face swapped in starts the gathering again. Tries that were spent stay spent, or swapping would buy more."""
+
+    def __init__(self, recognizer: Recognizer, judge: Judging, single_shot: bool = False) -> None:
+        self._recognizer, self._judge = recognizer, judge
+        self._burst = Burst(recognizer.same_face, 1 if single_shot else FRAMES)
+        self._shares = [1.0] if single_shot else list(TRY_SHARES)
+        self._pause = 0
+        self._miss: Decision | None = None
+        self._hint: Hint | None = None
+        self.decision: Decision | None = None
+
+    def see(self, sighting: Sighting) -> list[Face] | None:
+        """A burst to `match`, when this frame completes one."""
+        if isinstance(sighting.problem, Hint):
+            self._hint = sighting.problem
+        if self._pause:
+            self._pause -= 1
+            return None
+        faces = self._burst.add(sighting)
+        if self._burst.spoof:
+            self.decision = Decision(self._burst.spoof)
+        return faces
+
+    def match(self, faces: list[Face]) -> None:
+        try:
+            probe = self._recognizer.template(self._recognizer.fuse(faces))
+        except Unusable as unusable:  # too poor to decide on, so no try is spent
+            if isinstance(unusable.problem, Hint):
+                self._hint = unusable.problem
+            else:
+                self.decision = Decision(Reason.SPOOF)
+            return
+        decision = self._judge(probe, self._shares.pop(0))
+        if decision.granted or not self._shares:
+            self.decision = decision
+        else:
+            self._miss, self._pause = decision, PAUSE_FRAMES
+
+    def cut_short(self, reason: Reason) -> Decision:
+        """A try that missed is a failure however the attempt ends, so that walking away dodges no lockout."""
+        return self._miss or Decision(reason, hint=self._hint if reason is Reason.NO_FACE else None)
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self._miss else self._burst.progress

@@ -1,0 +1,52 @@
+"""Frames of one live face, gathered until there are enough for a try."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from kiosk.access.verdicts import Reason
+from kiosk.face.problems import Spoof
+
+if TYPE_CHECKING:
+    from kiosk.matching.recognizer import Face, Sighting
+
+FRAMES = 4
+MAX_SPOOF_FRAMES = 8  # one odd frame must not refuse a live person, nor may a mask wait for four lucky ones
+
+SameFace = Callable[["Face", "Face"], bool]
+
+
+class Burst:
+    """Starts again whenever the face is lost, replaced by another, or fails a spoof check."""
+
+    def __init__(self, same_face: SameFace, frames: int = FRAMES) -> None:
+        self._same_face, self._frames = same_face, frames
+        self._faces: list[Face] = []
+        self._spoofs: list[Spoof] = []
+
+    def add(self, sighting: "Sighting") -> "list[Face] | None":
+        """The burst, when this frame completes one."""
+        face = sighting.face
+        if isinstance(sighting.problem, Spoof):
+            self._spoofs.append(sighting.problem)
+            face = None
+        if face is None or not all(
+            self._same_face(earlier, face) for earlier in self._faces[:1] + self._faces[1:][-1:]
+        ):
+            self._faces = []
+        if face is not None and sighting.usable:
+            self._faces.append(face)
+        if len(self._faces) < self._frames:
+            return None
+        faces, self._faces = self._faces, []
+        return faces
+
+    @property
+    def progress(self) -> float:
+        return len(self._faces) / self._frames
+
+    @property
+    def spoof(self) -> Reason | None:
+        """Why the attempt should end now, once too many frames have failed."""
+        if len(self._spoofs) < MAX_SPOOF_FRAMES * self._frames // FRAMES or not self._spoofs:
+            return None
+        return Reason.REPEATED_FRAMES if self._spoofs[-1] is Spoof.REPEATED_FRAMES else Reason.SPOOF

@@ -1,0 +1,65 @@
+"""Looks at the person in front of the sensor, and shows them what it sees."""
+
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kiosk.access.attempt import Attempt, Judging
+from kiosk.access.hints import SteadyHint
+from kiosk.access.verdicts import Decision, Reason
+from kiosk.capture.frame import RangeImage
+from kiosk.daemon.preview import View
+from kiosk.daemon.timings import Timings
+from kiosk.face.liveness import StreamGuard
+from kiosk.face.problems import Spoof
+from kiosk.matching.recognizer import Face, Sighting
+
+if TYPE_CHECKING:
+    from kiosk.daemon.core import Kiosk
+
+SCANNER_S = 30.0  # the least time allowed where a scanner must sweep and write a file
+
+
+class Eye:
+    def __init__(self, kiosk: "Kiosk") -> None:
+        self._kiosk = kiosk
+        self.guard = StreamGuard()
+        self.timings = Timings()
+
+    async def sightings(self, seconds: float) -> AsyncGenerator[Sighting, None]:
+        """For whoever holds the desk. Ends when the time is up, the person cancels or the sensor fails."""
+        kiosk, desk, hint, face = self._kiosk, self._kiosk.desk, SteadyHint(), None
+        deadline = time.monotonic() + (max(seconds, SCANNER_S) if kiosk.feed.single_shot else seconds)
+        async with aclosing(kiosk.feed.frames()) as frames:
+            while not (desk.cancelled or kiosk.feed.broken or time.monotonic() > deadline):
+                if (frame := await anext(frames)) is not None:
+                    sighting = await kiosk.vision(self._look, frame, face)
+                    face = sighting.face
+                    desk.view.set(View(frame, face))
+                    desk.show(hint=hint.update(sighting.problem, time.monotonic(), at_once=kiosk.feed.single_shot))
+                    yield sighting
+
+    async def decide(self, judging: Judging) -> Decision:
+        kiosk = self._kiosk
+        attempt, seen = Attempt(kiosk.recognizer, judging, kiosk.feed.single_shot), kiosk.feed.single_shot
+        async with aclosing(self.sightings(kiosk.config.access.attempt_s)) as sightings:
+            async for sighting in sightings:
+                seen = True
+                if (faces := attempt.see(sighting)) is not None:
+                    with self.timings.of("match"):
+                        await kiosk.vision(attempt.match, faces)
+                if attempt.decision:
+                    return attempt.decision
+                kiosk.desk.show(progress=attempt.progress)
+        if kiosk.desk.cancelled:
+            return attempt.cut_short(Reason.CANCELLED)
+        return attempt.cut_short(Reason.NO_FACE if seen and not kiosk.feed.broken else Reason.NO_SENSOR)
+
+    def _look(self, frame: RangeImage, previous: Face | None) -> Sighting:
+        with self.timings.of("track" if previous else "find"):
+            sighting = self._kiosk.recognizer.look(frame, previous)
+        if sighting.face is not None and not self.guard.fresh(frame):
+            return replace(sighting, problem=Spoof.REPEATED_FRAMES)
+        return sighting
