@@ -24,6 +24,9 @@ class Status(NamedTuple):
     detail: str = ""
 
 
+NO_FRAMES = Status(SensorState.SILENT, "the sensor sends no frames; check its cable and power")
+
+
 class SensorError(KioskError):
     def __init__(self, detail: str, state: SensorState = SensorState.FAILED) -> None:
         super().__init__(detail)

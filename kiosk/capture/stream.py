@@ -13,6 +13,7 @@ import numpy as np
 
 from kiosk.capture.calibration import Calibration
 from kiosk.capture.frame import RangeImage
+from kiosk.capture.lens import brown_lens
 from kiosk.capture.limits import MAX_DEPTH_MM, Malformed, check_size
 from kiosk.capture.state import SensorState, Status
 
@@ -25,12 +26,14 @@ class FrameHeader(Calibration, frozen=True):
     width: int
     height: int
     pixels: Literal["uint16", "float32"] = "uint16"
+    distortion: Annotated[tuple[float, ...], msgspec.Meta(max_length=8)] = ()  # in OpenCV's order
     version: Annotated[int, msgspec.Meta(ge=1, le=1)] = 1
 
     def frame(self, counts: np.ndarray) -> RangeImage:
-        if self.pixels == "float32":
+        if self.pixels == "float32" and not 0 <= counts.min() <= counts.max() < MAX_DEPTH_MM:
             counts[~((counts > 0) & (counts < MAX_DEPTH_MM))] = 0
-        return super().frame(counts)
+        frame = super().frame(counts)
+        return brown_lens(frame.camera, counts.shape, self.distortion).correct(frame) if any(self.distortion) else frame
 
 
 def write_message(stream: IO[bytes], message: RangeImage | Status) -> None:
@@ -38,8 +41,8 @@ def write_message(stream: IO[bytes], message: RangeImage | Status) -> None:
         stream.write(msgspec.json.encode({"state": message.state, "detail": _one_line(message.detail)}) + b"\n")
     else:
         rows, columns = message.depth_mm.shape
-        calibration = msgspec.structs.astuple(Calibration.of(message.camera, 1.0))
-        stream.write(msgspec.json.encode(FrameHeader(*calibration, columns, rows, "float32")) + b"\n")  # type: ignore[call-arg]
+        header = msgspec.structs.asdict(Calibration.of(message.camera, 1.0))
+        stream.write(msgspec.json.encode(header | {"width": columns, "height": rows, "pixels": "float32"}) + b"\n")
         stream.write(np.ascontiguousarray(message.depth_mm, "<f4").data)
     stream.flush()
 

@@ -1,10 +1,7 @@
 """Keeps a source running in a child process, whatever the camera and its SDK do, and holds its newest frame."""
 
 import os
-import signal
 import socket
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,21 +12,20 @@ from typing import Self
 from kiosk.capture.frame import RangeImage
 from kiosk.capture.limits import Malformed
 from kiosk.capture.sources import FULL_RATE, NONE, parse_source
-from kiosk.capture.state import SensorError, SensorState, Status, how_it_ended
+from kiosk.capture.state import NO_FRAMES, SensorError, SensorState, Status, how_it_ended
 from kiosk.capture.stream import read_messages
-
-SECRETS = ("KIOSK_", "CREDENTIALS_DIRECTORY", "NOTIFY_SOCKET", "LISTEN_", "WATCHDOG_")
+from kiosk.capture.worker import Worker
 
 
 @dataclass(frozen=True)
 class Patience:
-    start_s: float = 20.0  # for a child's first word: imports on a cold, slow board
+    start_s: float = 20.0  # for a child's first frame: imports on a cold, slow board
     silence_s: float = 3.0
     scan_s: float = 30.0  # a watched folder is quiet while it reads a large scan
     first_retry_s: float = 0.1
-    last_retry_s: float = 2.0  # with a second or two to start, service resumes within five
+    last_retry_s: float = 1.0  # with a second or two to start, service resumes within five
     fresh_s: float = 1.0  # an older frame may show someone who has left
-    exit_s: float = 0.5
+    reset_s: float = 600.0  # between resets of a silent camera, since a reset can itself lose the camera
 
 
 class Sensor:
@@ -37,6 +33,8 @@ class Sensor:
 
     `on_status` is called from the supervising thread at each change.
     """
+
+    program: tuple[str, ...] = ("-m", "kiosk.capture.child")
 
     def __init__(
         self,
@@ -48,7 +46,9 @@ class Sensor:
         kind, _ = parse_source(spec)
         self.single_shot = kind == "folder"  # each frame is a whole capture, and no burst will follow
         self.status = Status(SensorState.OFF if kind == NONE else SensorState.STARTING)
-        self._command = [sys.executable, "-P", "-m", "kiosk.capture.child", spec, str(rotation_deg)]
+        self._arguments = [*self.program, spec, str(rotation_deg)]
+        self._silences = 0  # children in a row that ended silent
+        self._next_reset = 0.0
         self._on_status = on_status
         self._patience = patience
         self._changed = threading.Condition()
@@ -113,37 +113,33 @@ class Sensor:
         while not self._closed.is_set():
             started = time.monotonic()
             try:
-                fault = self._run_child()
+                self._run_child()
             except OSError as error:
-                fault = Status(SensorState.FAILED, f"the capture process cannot run: {error.strerror}")
-            if fault and not self._closed.is_set():
-                self._report(fault)
+                self._report(Status(SensorState.FAILED, f"the capture process cannot run: {error.strerror}"))
+            self._silences = self._silences + 1 if self.status.state is SensorState.SILENT else 0
             if time.monotonic() - started > self._patience.start_s:
                 retry_s = self._patience.first_retry_s
             self._closed.wait(retry_s)
             retry_s = min(2 * retry_s, self._patience.last_retry_s)
 
-    def _run_child(self) -> Status | None:
-        """Runs one child to its end, and says what went wrong unless the child has."""
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            child = subprocess.Popen(
-                self._command, stdin=theirs, stdout=subprocess.DEVNULL, env=_environment(), start_new_session=True
-            )
-            theirs.close()
-            try:
-                self._attach(ours)
-                explained = self._listen(ours)
-            except TimeoutError:
-                self._report(Status(SensorState.SILENT, "the sensor sends no frames; check its cable and power"))
-                explained = True
-            except Malformed:
-                explained = False
-            finally:
-                self._attach(None)
-                ours.close()
-                code = self._end(child)
-        return None if explained else Status(SensorState.FAILED, f"the capture process {how_it_ended(code)}")
+    def _run_child(self) -> None:
+        reset = self._silences >= 2 and time.monotonic() >= self._next_reset
+        if reset:
+            self._next_reset = time.monotonic() + self._patience.reset_s
+        child = Worker([*self._arguments, "reset" if reset else "start"])
+        try:
+            self._attach(child.link)
+            explained = not self._closed.is_set() and self._listen(child.link)
+        except TimeoutError:
+            self._report(NO_FRAMES)
+            explained = True
+        except Malformed:
+            explained = False
+        finally:
+            self._attach(None)
+            code = child.end()
+        if not explained:
+            self._report(Status(SensorState.FAILED, f"the capture process {how_it_ended(code)}"))
 
     def _attach(self, link: socket.socket | None) -> None:
         if link:
@@ -155,21 +151,28 @@ class Sensor:
     def _listen(self, link: socket.socket) -> bool:
         """Takes messages until the child ends. Returns whether its last was a fault."""
         name, explained = "", False
+        deadline = time.monotonic() + self._patience.start_s
         with link.makefile("rb") as stream, suppress(ConnectionError):
-            for message in read_messages(stream) if not self._closed.is_set() else ():
-                link.settimeout(self._patience.scan_s if self.single_shot else self._patience.silence_s)
+            for message in read_messages(stream):
+                now = time.monotonic()
                 if not isinstance(message, Status):
-                    explained = False
+                    explained, self._silences = False, 0
+                    deadline = now + (self._patience.scan_s if self.single_shot else self._patience.silence_s)
                     self._report(Status(SensorState.OK, name))
                     self._offer(message[0].frame(message[1]))
-                elif message.state is SensorState.STARTING:
-                    link.settimeout(self._patience.start_s)
-                elif message.state is SensorState.OK and not self.single_shot:
-                    name = message.detail  # a camera is well only once frames come
-                else:
-                    explained = message.state is not SensorState.OK
-                    name = name if explained else message.detail
+                elif message.state is SensorState.SILENT:
+                    raise TimeoutError  # without waiting for it to stop, which is when an SDK hangs
+                elif message.state not in (SensorState.OK, SensorState.STARTING):
+                    explained, deadline = True, now + self._patience.start_s
                     self._report(message)
+                else:
+                    name = message.detail or name
+                    if self.single_shot:  # any other source is well only while frames come
+                        explained, deadline = False, now + self._patience.scan_s
+                        self._report(message)
+                if now >= deadline:
+                    raise TimeoutError
+                link.settimeout(deadline - now)
         return explained
 
     def _offer(self, frame: RangeImage) -> None:
@@ -184,16 +187,6 @@ class Sensor:
                 if status.state is not SensorState.OK:
                     self._newest = None
             self._on_status(status)
-
-    def _end(self, child: subprocess.Popen[bytes]) -> int | None:
-        """Gives the child a moment to stop the camera, then kills it and all that it started."""
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(self._patience.exit_s)
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
-        with suppress(subprocess.TimeoutExpired):  # one that is stuck in a USB driver cannot even be killed
-            child.wait(self._patience.silence_s)
-        return child.returncode
 
 
 def sample(spec: str, frames: int, rotation_deg: int = 0, timeout_s: float = 30.0) -> tuple[list[RangeImage], str]:
@@ -210,8 +203,3 @@ def sample(spec: str, frames: int, rotation_deg: int = 0, timeout_s: float = 30.
             if frame := sensor.take(0.1):
                 taken.append(frame)
         return taken, sensor.status.detail
-
-
-def _environment() -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(SECRETS)}
-    return inherited | {"OPENBLAS_NUM_THREADS": "1"}

@@ -1,56 +1,26 @@
-"""Which way a scan faces. Files do not say, so each way is compared with the relief of an average face.
+"""Which way a scan faces. Files do not say, so an average face is fitted to each way.
 
 This only chooses between a few turns of the data, and aims the virtual camera. Whether there is a face at all is
 for the face package to say.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 
+from kiosk.capture.scans.mean_face import CELL_MM, DEPTH_MM, NORMALS, NOSE_ROW, POINTS_MM
 from kiosk.capture.scans.zbuffer import nearest, seen_through
 
-CELL_MM = 5.0
 REACH_MM = 1500.0  # from the middle of the data
 MAX_POINTS = 150_000
 RELIEF_MM = 2.0  # relief beyond this counts less and less, or outlines would outweigh features
-# The first way, which follows the format's convention, gives way only to one that is this like a face and
-# this much better.
-CONVINCING, MARGIN = 0.45, 0.05
-
-# Half of the ICT-FaceKit mean face, as millimetres behind the nose tip, in cells of 5 mm from the midline.
-NOSE_ROW = 14
-# fmt: off
-HALF_FACE = np.array([
-    [26, 27, 27, 27, 28, 30, 32, 35, 38, 42, 47],
-    [25, 25, 25, 25, 26, 28, 30, 33, 36, 40, 45],
-    [24, 24, 24, 24, 25, 26, 28, 31, 34, 38, 43],
-    [23, 23, 23, 24, 24, 26, 27, 29, 32, 35, 40],
-    [23, 23, 24, 24, 25, 26, 28, 30, 32, 34, 38],
-    [24, 24, 25, 26, 27, 29, 31, 32, 33, 35, 38],
-    [24, 25, 27, 30, 32, 33, 34, 34, 35, 37, 40],
-    [24, 25, 30, 35, 36, 35, 35, 35, 36, 39, 43],
-    [21, 23, 31, 36, 38, 37, 34, 35, 38, 43, 46],
-    [17, 19, 27, 34, 36, 36, 35, 36, 38, 41, 47],
-    [13, 15, 22, 31, 35, 36, 36, 37, 39, 41, 45],
-    [ 9, 11, 18, 27, 32, 34, 36, 37, 38, 40, 43],
-    [ 5,  7, 14, 24, 30, 33, 34, 36, 37, 39, 41],
-    [ 2,  3,  8, 21, 28, 31, 33, 34, 36, 38, 40],
-    [ 0,  1,  5, 14, 27, 30, 31, 33, 35, 37, 40],
-    [ 0,  1,  5, 11, 28, 29, 30, 32, 34, 37, 40],
-    [ 3,  5, 19, 16, 28, 29, 30, 31, 34, 36, 40],
-    [13, 15, 19, 23, 26, 28, 30, 31, 34, 37, 41],
-    [15, 15, 17, 20, 24, 27, 29, 31, 34, 38, 42],
-    [14, 14, 15, 18, 22, 25, 28, 31, 34, 38, 44],
-    [12, 13, 14, 17, 20, 24, 27, 31, 35, 39, 45],
-    [13, 14, 16, 18, 21, 25, 28, 31, 36, 41, 47],
-    [15, 16, 17, 20, 25, 29, 29, 32, 36, 42, 48],
-    [14, 14, 16, 19, 23, 27, 31, 34, 38, 43, 50],
-    [17, 17, 18, 21, 24, 28, 32, 35, 39, 45, 53],
-], np.float32)
-# fmt: on
-RIM = 2  # cells of the table that only feed the filters
+RIM = 2  # cells of the average face that only feed the filters
+CANDIDATES = 6
+FIT_MM = 3.0
+# The first way follows the format's convention. It gives way only to a misfit this small, and this much smaller.
+CONVINCING_MM, MARGIN_MM = 4.3, 0.35
+CERTAIN_MM = 2.5  # no wrong way fits this well, so the rest need not be tried
 
 Signs = tuple[int, int, int]
 
@@ -58,43 +28,76 @@ Signs = tuple[int, int, int]
 def best_facing(points_mm: np.ndarray, ways: Sequence[Signs]) -> tuple[Signs, np.ndarray]:
     """The signs of x, y and z that best show an upright face to a camera looking along +z, and its likeliest nose."""
     points_mm = points_mm[:: len(points_mm) // MAX_POINTS + 1]
-    found = [likeness(points_mm * np.array(signs, np.float32)) for signs in ways]
-    scores = [score for score, _ in found]
-    best = int(np.argmax(scores))
-    if scores[best] < max(CONVINCING, scores[0] + MARGIN):
+    found = []
+    for signs in ways:
+        found.append(misfit(points_mm * np.array(signs, np.float32)))
+        if found[-1][0] < CERTAIN_MM:
+            break
+    misfits_mm = [misfit_mm for misfit_mm, _ in found]
+    best = int(np.argmin(misfits_mm))
+    if misfits_mm[best] > min(CONVINCING_MM, misfits_mm[0] - MARGIN_MM):
         best = 0
-    return ways[best], found[best][1]
+    return ways[best], found[best][1].astype(np.float32)
 
 
-def likeness(points_mm: np.ndarray) -> tuple[float, np.ndarray]:
-    """The best correlation, up to 1, of the average face with a parallel view along +z, and the nose there."""
+def misfit(points_mm: np.ndarray) -> tuple[float, np.ndarray]:
+    """The RMS error in millimetres where the average face best fits a parallel view along +z, and the nose there."""
     middle = np.median(points_mm[:: len(points_mm) // 2000 + 1], axis=0)
     x, y, z = (points_mm - middle).T
     near = (np.abs(x) < REACH_MM) & (np.abs(y) < REACH_MM)
     if not near.any():
-        return 0.0, middle
+        return np.inf, middle
     x, y, z = x[near], y[near], z[near]
-    face = np.hstack([HALF_FACE[:, :0:-1], HALF_FACE])
-    left, top = x.min() - CELL_MM * len(face) / 2, y.min() - CELL_MM * len(face) / 2
+    border = len(DEPTH_MM) // 2
+    left, top = x.min() - CELL_MM * border, y.min() - CELL_MM * border
     columns, rows = (np.rint((along - start) / CELL_MM).astype(np.intp) for along, start in ((x, left), (y, top)))
-    depth = nearest(columns, rows, z, (rows.max() + len(face) // 2 + 1, columns.max() + len(face) // 2 + 1))
+    depth = nearest(columns, rows, z, (rows.max() + border + 1, columns.max() + border + 1))
     depth[seen_through(depth, CELL_MM, sizes=(3, 5))] = np.inf
 
     relief, smooth = _relief(depth)
-    pattern = np.ascontiguousarray(_relief(face)[0][RIM:-RIM, RIM:-RIM])
-    products = cv2.matchTemplate(relief, pattern, cv2.TM_CCORR)
-    energy = cv2.boxFilter(relief * relief, -1, pattern.shape[::-1], anchor=(0, 0), normalize=False)
-    # Unlike a cosine, this gives a faint ripple on a wall no credit for having the right shape.
-    scores = 2 * products / (energy[: products.shape[0], : products.shape[1]] + np.sum(pattern * pattern))
-    _, score, _, (column, row) = cv2.minMaxLoc(scores)
-    column, row = column + pattern.shape[1] // 2, row + NOSE_ROW - RIM
-    return score, middle + np.array([left + column * CELL_MM, top + row * CELL_MM, smooth[row, column]], np.float32)
+    depth = np.where(np.isfinite(depth), depth, smooth)
+    misfit_mm, nose_mm = min((_fit(depth, *place) for place in _candidates(relief)), key=lambda fit: fit[0])
+    return misfit_mm, middle + nose_mm + [left, top, 0]
 
 
 def _relief(depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Detail of about 10 to 30 mm, zero where there is no data; and the smoothed depth."""
+    """Detail of about 10 to 30 mm, zero where there is no data; and the depth with small gaps closed, or NaN."""
     valid = np.isfinite(depth)
     both = np.dstack([np.where(valid, depth, 0), valid]).astype(np.float32)
     fine, coarse = (cv2.GaussianBlur(both, (0, 0), sigma, borderType=cv2.BORDER_REPLICATE) for sigma in (0.9, 1.8))
     smooth, broad = (blur[..., 0] / np.maximum(blur[..., 1], 1e-6) for blur in (fine, coarse))
-    return np.where(fine[..., 1] > 0.05, np.tanh((smooth - broad) / RELIEF_MM), 0).astype(np.float32), smooth
+    known = fine[..., 1] > 0.05
+    return np.where(known, np.tanh((smooth - broad) / RELIEF_MM), 0), np.where(known, smooth, np.nan)
+
+
+def _candidates(relief: np.ndarray) -> Iterator[tuple[int, int]]:
+    """The column and row of the nose, at the places whose relief is most like a face's."""
+    pattern = np.ascontiguousarray(_relief(DEPTH_MM)[0][RIM:-RIM, RIM:-RIM])
+    products = cv2.matchTemplate(relief, pattern, cv2.TM_CCORR)
+    energy = cv2.boxFilter(relief * relief, -1, pattern.shape[::-1], anchor=(0, 0), normalize=False)
+    # Unlike a cosine, this gives a faint ripple on a wall no credit for having the right shape.
+    scores = products / (energy[: products.shape[0], : products.shape[1]] + np.sum(pattern * pattern))
+    for _ in range(CANDIDATES):
+        column, row = cv2.minMaxLoc(scores)[3]
+        cv2.circle(scores, (column, row), 4, -1.0, cv2.FILLED)
+        yield column + pattern.shape[1] // 2, row + NOSE_ROW - RIM
+
+
+def _fit(depth: np.ndarray, column: int, row: int) -> tuple[float, np.ndarray]:
+    """Point-to-plane ICP from that cell. Gives the RMS of the errors, each capped, and the nose."""
+    rotation, nose_mm = np.eye(3), np.array([column * CELL_MM, row * CELL_MM, 0.0])
+    nose_mm[2] = np.median(np.nan_to_num(_gaps(depth, POINTS_MM + nose_mm)))
+    for reach_mm in (15.0, 10.0, 7.0, 5.0, 4.0, FIT_MM, FIT_MM, FIT_MM):
+        arms, normals = POINTS_MM @ rotation.T, NORMALS @ rotation.T
+        errors = np.nan_to_num(_gaps(depth, arms + nose_mm) * normals[:, 2], nan=1e3)
+        weights = 1 / (1 + (errors / reach_mm) ** 2) ** 2
+        jacobian = np.hstack([np.cross(arms, normals) / 50, normals])
+        weighted = jacobian.T * weights
+        step = np.linalg.solve(weighted @ jacobian + np.eye(6), weighted @ errors)
+        rotation, nose_mm = cv2.Rodrigues(step[:3] / 50)[0] @ rotation, nose_mm + step[3:]
+    return float(np.sqrt(np.mean(np.minimum(errors**2, (3 * FIT_MM) ** 2)))), nose_mm
+
+
+def _gaps(depth: np.ndarray, points_mm: np.ndarray) -> np.ndarray:
+    cells = (points_mm[None, :, :2] / CELL_MM).astype(np.float32)
+    return cv2.remap(depth, cells, None, cv2.INTER_LINEAR, borderValue=np.nan)[0] - points_mm[:, 2]

@@ -16,8 +16,8 @@ Source: TypeAlias = "Generator[RangeImage | Status, None, None]"
 # Kind: the function that opens it, and what must follow the colon.
 KINDS = {
     "realsense": ("realsense.live.frames", None),
-    "kinect": ("sources.adapters.kinect", None),
-    "orbbec": ("sources.adapters.orbbec", "PYTHON"),
+    "kinect": ("sources.kinect.frames", None),
+    "orbbec": ("sources.command.orbbec", "PYTHON"),
     "command": ("sources.command.frames", "PROGRAM"),
     "folder": ("sources.folder.frames", "DIR"),
     "replay": ("sources.playback.replay", "PATH"),
@@ -48,3 +48,10 @@ def open_source(spec: str) -> Source:
         raise SensorError(f"there is no sensor: the source is {NONE!r}")
     module, _, function = KINDS[kind][0].rpartition(".")
     return getattr(import_module(f"kiosk.capture.{module}"), function)(argument)
+
+
+def reset_source(spec: str) -> None:
+    """Restarts the hardware, where it can be."""
+    kind, argument = parse_source(spec)
+    if kind == "realsense":
+        import_module("kiosk.capture.realsense.live").reset(argument)

@@ -1,5 +1,6 @@
 """Sources that need no camera."""
 
+import os
 import time
 from collections.abc import Iterable
 from importlib import import_module
@@ -24,7 +25,7 @@ def simulated(stage_file: str) -> Source:
     """Whoever the stage file names; without one, an empty room."""
     stage = import_module("kiosk.simulation.stage")  # by name, since the simulator is built on this package
     yield Status(SensorState.OK, "simulated sensor")
-    yield from _paced(stage.frames(Path(stage_file or "/nonexistent")))
+    yield from _paced(stage.frames(Path(stage_file or os.devnull)))
 
 
 def _paced(frames: Iterable[RangeImage]) -> Source:

@@ -1,0 +1,1 @@
+"""Programs for the `command:` source, whose SDKs cannot share our environment."""
