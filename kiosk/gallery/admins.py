@@ -19,6 +19,11 @@ from kiosk.gallery.vault import Vault
 MIN_PASSPHRASE, MAX_PASSPHRASE = 8, 1024
 
 
+def check_passphrase(passphrase: str) -> None:
+    if not MIN_PASSPHRASE <= len(passphrase) <= MAX_PASSPHRASE:
+        raise Invalid(f"a passphrase has {MIN_PASSPHRASE} to {MAX_PASSPHRASE} characters")
+
+
 class Verifier(Struct, frozen=True):
     salt: bytes
     digest: bytes = b""
@@ -28,8 +33,7 @@ class Verifier(Struct, frozen=True):
 
     @classmethod
     def of(cls, passphrase: str) -> "Verifier":
-        if not MIN_PASSPHRASE <= len(passphrase) <= MAX_PASSPHRASE:
-            raise Invalid(f"a passphrase has {MIN_PASSPHRASE} to {MAX_PASSPHRASE} characters")
+        check_passphrase(passphrase)
         salt = os.urandom(16)
         return cls(salt, cls(salt).hash(passphrase))
 

@@ -11,6 +11,7 @@ from kiosk.gallery.errors import WrongKey
 from kiosk.gallery.files import replacing
 
 NAME = "master-key"
+TPM = Path("/dev/tpmrm0")
 RECOVER = "run `kiosk keys recover` with the recovery phrase"
 # The first 16 bytes of a credential say what sealed it (systemd's creds-util.h). The other kinds all use the TPM.
 SEALED_TO = {"5a1c6a86df9d4096b1d5a65e0862f19a": "host", "058469daf6f54324800549da0f8ea2fb": "file"}
@@ -84,7 +85,9 @@ class MasterKey:
     def _write(self, path: Path, key: bytes) -> None:
         content = key
         if path == self._sealed:
-            content = self._systemd_creds("encrypt", "-", "-", given=key)
+            # Left to choose, systemd passes over a TPM that the firmware does not report, as on a Raspberry Pi.
+            with_key = "host+tpm2" if TPM.exists() else "host"
+            content = self._systemd_creds(f"--with-key={with_key}", "encrypt", "-", "-", given=key)
             if self._systemd_creds("decrypt", "-", "-", given=content) != key:
                 raise WrongKey(f"{path}: the new key does not unseal; the old one stays")
         with replacing(path) as draft:
