@@ -7,8 +7,9 @@ import numpy as np
 from kiosk.access.burst import FRAMES, Burst
 from kiosk.access.policy import TRY_SHARES
 from kiosk.access.verdicts import Decision, Reason
+from kiosk.face.face import Face, Sighting
 from kiosk.face.problems import Hint, Unusable
-from kiosk.matching.recognizer import Face, Recognizer, Sighting
+from kiosk.matching.recognizer import Recognizer
 
 PAUSE_FRAMES = 10  # between tries: a third of a second, in which the person settles and the sensor's noise moves on
 
@@ -41,7 +42,7 @@ class Attempt:
 
     def match(self, faces: list[Face]) -> None:
         try:
-            probe = self._recognizer.template(self._recognizer.fuse(faces))
+            probe = self._recognizer._decisive(self._recognizer.fuse(faces))
         except Unusable as unusable:  # too poor to decide on, so no try is spent
             if isinstance(unusable.problem, Hint):
                 self._hint = unusable.problem

@@ -1,18 +1,15 @@
 """Frames of one live face, gathered until there are enough for a try."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from kiosk.access.verdicts import Reason
+from kiosk.face.face import Face, Sighting
 from kiosk.face.problems import Spoof
-
-if TYPE_CHECKING:
-    from kiosk.matching.recognizer import Face, Sighting
 
 FRAMES = 4
 MAX_SPOOF_FRAMES = 8  # one odd frame must not refuse a live person, nor may a mask wait for four lucky ones
 
-SameFace = Callable[["Face", "Face"], bool]
+SameFace = Callable[[Face, Face], bool]
 
 
 class Burst:
@@ -23,7 +20,7 @@ class Burst:
         self._faces: list[Face] = []
         self._spoofs: list[Spoof] = []
 
-    def add(self, sighting: "Sighting") -> "list[Face] | None":
+    def add(self, sighting: Sighting) -> list[Face] | None:
         """The burst, when this frame completes one."""
         face = sighting.face
         if isinstance(sighting.problem, Spoof):

@@ -1,20 +1,17 @@
 """An enrolment under way. It lives in memory alone until it is committed."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from kiosk.access import references
 from kiosk.errors import KioskError
+from kiosk.face.surface import Surface
 from kiosk.gallery.gallery import Gallery
 from kiosk.gallery.looks import MAX_LOOKS, Look
 from kiosk.gallery.people import Changes, Purpose
 from kiosk.gallery.records import Consent, Notice, Person
-
-if TYPE_CHECKING:
-    from kiosk.face.surface import Surface
-    from kiosk.matching.recognizer import Recognizer
+from kiosk.matching.recognizer import Recognizer
 
 # How far below the threshold a further file may score against the first. About one stranger in a hundred reaches
 # that, where one person's captures nearly always do: it catches a file of the wrong person.
@@ -44,10 +41,10 @@ class Enrolment:
             raise KioskError("no consent is recorded; nothing is captured or stored without it")
         return self.consent
 
-    def add(self, recognizer: "Recognizer", surface: "Surface") -> None:
+    def add(self, recognizer: Recognizer, surface: Surface) -> None:
         if self.kept_looks + len(self.looks) >= MAX_LOOKS:
             raise LookRefused(f"a person has at most {MAX_LOOKS} looks; frames of one sitting belong in one folder")
-        template = recognizer.template(surface)
+        template = recognizer._decisive(surface)
         if self.looks:
             score = recognizer.scores(template[None], self.templates).max()
             if not score >= recognizer.threshold - SAME_PERSON_SLACK:

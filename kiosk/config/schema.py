@@ -49,6 +49,7 @@ class Privacy(Section, frozen=True):
 
 
 class Config(Section, frozen=True):
+    version: Literal[1] = 1
     sensor: Sensor = Sensor()
     access: Access = Access()
     door: Door = Door()

@@ -12,7 +12,7 @@ from kiosk.config import toml
 from kiosk.config.schema import Config
 from kiosk.errors import KioskError
 
-KEYS = dict(toml.leaves(Config))
+KEYS = {key: kind for key, kind in toml.leaves(Config) if "." in key}
 # A source can name a program to run, and the door's wiring is the technician's: those stay in the file.
 EDITABLE = ("access.", "screen.", "admin.", "privacy.")
 

@@ -26,7 +26,7 @@ def load(path: Path, schema: type[S]) -> S:
         raise KioskError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise KioskError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise KioskError(f'{path}: {error}; write each setting as key = 3, key = true or key = "text"') from error
     except RecursionError as error:
         raise KioskError(f"{path}: values are nested too deeply") from error

@@ -130,7 +130,7 @@ class Kiosk:
             try:
                 self.apply(settings.Settings(settings.read(self.paths.config_file), self.settings.overrides))
             except KioskError as error:
-                self.warnings["config"] = f"{error}; the old settings stay"
+                self.warnings["config"] = f"the old settings stay: {error}"
                 raise KioskError(self.warnings["config"]) from error
             self.warnings.pop("config", None)
             await self.feed.configure(sensor_settings(self.config, self.source))

@@ -12,9 +12,9 @@ from kiosk.access.verdicts import Decision, Reason
 from kiosk.capture.frame import RangeImage
 from kiosk.daemon.preview import View
 from kiosk.daemon.timings import Timings
+from kiosk.face.face import Face, Sighting
 from kiosk.face.liveness import StreamGuard
 from kiosk.face.problems import Spoof
-from kiosk.matching.recognizer import Face, Sighting
 
 if TYPE_CHECKING:
     from kiosk.daemon.core import Kiosk
@@ -47,7 +47,7 @@ class Eye:
         async with aclosing(self.sightings(kiosk.config.access.attempt_s)) as sightings:
             async for sighting in sightings:
                 seen = True
-                if (faces := attempt.see(sighting)) is not None:
+                if (faces := await kiosk.vision(attempt.see, sighting)) is not None:
                     with self.timings.of("match"):
                         await kiosk.vision(attempt.match, faces)
                 if attempt.decision:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kiosk.capture.frame import RangeImage
 from kiosk.daemon.protocol.public import Preview
-from kiosk.matching.recognizer import Face
+from kiosk.face.face import Face
 
 VIEW = 0.7  # the view's side over its distance: a 230 mm head at 550 mm fills 60% of it
 STEP_MM = 2.0

@@ -5,24 +5,33 @@ import itertools
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+import pytest
 
 from kiosk.config import settings
 from kiosk.config.paths import Paths, Socket
 from kiosk.daemon import server, service
-from kiosk.daemon.client import Client
+from kiosk.daemon.client import Client, Refusal
 from kiosk.daemon.core import Kiosk
 from kiosk.daemon.feed import Feed
 from kiosk.daemon.frames import pack_capture
 from kiosk.daemon.protocol import people
-from kiosk.daemon.protocol.admin import ListEvents, SignIn
+from kiosk.daemon.protocol.admin import ListEvents, Reload, SetSetting, SignIn
 from kiosk.daemon.protocol.doors import PresentCard
 from kiosk.daemon.protocol.public import AwaitVerdict, EnterPin, Start
 from kiosk.gallery.gallery import Gallery
 from tests.appliance import ADMIN, PASSPHRASE, PATIENCE_S
 from tests.daemon import standins
+
+
+@contextmanager
+def refused(code, words=""):
+    with pytest.raises(Refusal, match=words or None) as raised:
+        yield
+    assert raised.value.code == code
 
 
 class Rig:
@@ -65,6 +74,13 @@ class Rig:
         if kind not in self._shared:
             self._shared[kind] = self.admin() if kind is Socket.ADMIN else self.client(kind)
         return self._shared[kind].call(request)
+
+    def set(self, key, value):
+        self.call(SetSetting(key, str(value)))
+
+    def configure(self, text):
+        self.paths.config_file.write_text(text)
+        self.call(Reload())
 
     def place(self, *faces):
         """One a frame, in rotation."""

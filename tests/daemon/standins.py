@@ -12,7 +12,8 @@ from kiosk.capture.state import SensorState, Status
 from kiosk.face.pose import Pose, rotation
 from kiosk.face.problems import Hint, Spoof, Unusable
 
-NOBODY, FAR, MASK, CRASH = 0, 1, 2, 3  # faces are numbered from 10
+NOBODY, FAR, MASK, CRASH, BLURRED = range(5)
+ADA, BEN, CAL = range(10, 13)  # any number from 10 up is a face
 PROBLEMS = {NOBODY: Hint.NO_FACE, FAR: Hint.CLOSER, MASK: Spoof.NOT_A_LIVE_SHAPE}
 SIZE = 256
 _serials = itertools.count()
@@ -99,8 +100,13 @@ class Recognizer:
             apart
         )
 
+    def _decisive(self, surface):
+        if surface.who == BLURRED:
+            raise Unusable(Hint.CLOSER)
+        return self.template(surface)
+
     def encode(self, capture):
-        return self.template(self.surface(capture))
+        return self._decisive(self.surface(capture))
 
     def scores(self, probes, references):
         return 10 * probes @ references.T

@@ -11,7 +11,7 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--source",
         metavar="S",
-        help="instead of sensor.source: realsense[:SERIAL], replay:PATH, folder:DIR, command:PROGRAM, simulated or none",
+        help="instead of sensor.source: realsense[:SERIAL], replay:PATH, folder:DIR, simulated, none, ...",
     )
     parser.set_defaults(run=run)
 

@@ -19,11 +19,11 @@ from kiosk.daemon.protocol import people
 from kiosk.daemon.protocol.public import Phase
 from kiosk.daemon.protocol.wire import Code, Refusal
 from kiosk.daemon.routes import ENROLLERS, serves
+from kiosk.face.face import Face
 from kiosk.face.problems import REASONS, Hint, Problem, Unusable
 from kiosk.gallery.fields import same
 from kiosk.gallery.people import Changes
 from kiosk.gallery.records import Consent, Notice, Person
-from kiosk.matching.recognizer import Face
 
 CONSENT_S = 300.0
 SCAN_S = 60.0
@@ -74,7 +74,7 @@ async def scan(kiosk: Kiosk, caller: Caller, request: people.Scan) -> AsyncGener
             async for sighting in sightings:
                 if caller.enrolment is not enrolment:
                     break
-                turns.add(sighting, time.monotonic())
+                await kiosk.vision(turns.add, sighting, time.monotonic())
                 problem = sighting.problem or problem
                 if turns.next is None:
                     try:
