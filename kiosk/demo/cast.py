@@ -7,7 +7,6 @@ from typing import NamedTuple
 from kiosk.daemon.async_client import AsyncClient
 from kiosk.daemon.protocol.admin import CheckSensor
 from kiosk.daemon.protocol.public import Outcome
-from kiosk.face.problems import Hint
 from kiosk.simulation import stage
 
 *VOLUNTEERS, STRANGER = stage.PEOPLE
@@ -41,6 +40,6 @@ async def bring(admin: AsyncClient, stage_file: Path, who: str) -> None:
     stage.place(stage_file, stage.NOBODY)
     async with aclosing(admin.stream(CheckSensor(16))) as views:
         async for view in views:
-            if view.hint is Hint.NO_FACE:
+            if view.distance_mm is None:
                 break
     stage.place(stage_file, who)

@@ -1,5 +1,7 @@
 """The landmarks, in the order of every landmark array. Right is the person's right: the smaller x."""
 
+import numpy as np
+
 # Each with its Multi-PIE points, counted from 0. The middle of the mouth lies between the lips.
 MULTI_PIE = {
     "right_eye_outer": (36, 36),
@@ -16,3 +18,7 @@ MULTI_PIE = {
 }
 NAMES = tuple(MULTI_PIE)
 NOSE_TIP = NAMES.index("nose_tip")
+
+
+def by_name(landmarks_mm: np.ndarray) -> dict[str, list[float]]:
+    return dict(zip(NAMES, landmarks_mm.astype(float).round(2).tolist(), strict=True))

@@ -17,8 +17,8 @@ from kiosk.face.reference import Reference
 from kiosk.face.surface import HEIGHT_LIMIT_MM, Surface
 
 # Each round's outlier distance in mm, and the stiffness of the modes.
-COLD = ((14, 400), (9, 80), (6, 20), (4, 8), (3, 5), (3, 5))
-TRACKED = ((6, 8), (3, 5), (3, 5))
+COLD = ((14, 400), (9, 80), (6, 30), (4, 15), (2.5, 15), (2.5, 15))
+TRACKED = ((6, 15), (3, 15), (2.5, 15))
 
 
 @dataclass(frozen=True, eq=False)

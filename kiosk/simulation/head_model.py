@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -31,7 +32,7 @@ def _read_checkout(folder: Path) -> dict[str, np.ndarray]:
 
     index = json.loads((folder / "vertex_indices.json").read_bytes())
     polygons = [[int(corner.split("/")[0]) - 1 for corner in face] for face in lines("generic_neutral_mesh", "f ")]
-    fans = np.array([(face[0], *pair) for face in polygons for pair in zip(face[1:-1], face[2:], strict=True)])
+    fans = np.array([(face[0], *pair) for face in polygons for pair in pairwise(face[1:])])
     mean = shape_mm("generic_neutral_mesh")
     return {
         "mean": mean,

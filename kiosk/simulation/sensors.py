@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import Any
 
 import cv2
 import numpy as np
@@ -36,6 +37,9 @@ class Profile:
     def camera(self) -> Camera:
         return Camera(self.focal_px, self.focal_px, (self.shape[1] - 1) / 2, (self.shape[0] - 1) / 2)
 
+    def sigma_mm(self, distance_mm: Any) -> Any:
+        return self.noise_mm * (distance_mm / 1000) ** (2 if self.baseline_mm else 1)
+
     def binned(self, factor: float) -> "Profile":
         """The same sensor with pixels that much larger."""
         shape = int(self.shape[0] / factor), int(self.shape[1] / factor)
@@ -55,9 +59,9 @@ def _stereo_mm(noise_px: float, focal_px: float, baseline_mm: float) -> float:
 
 # The D435's 0.15 px, its grain and its 0.7 are measured on a recording; the D415 is taken to share them.
 PROFILES = {
-    "scanner": Profile((480, 640), 2000, (1200, 1700), 0.1, 0.6, 0.2, 0.5, 200, unit_mm=0.1, holes=0.001),
-    "d415": Profile((720, 1280), 940, (470, 700), _stereo_mm(0.15, 940, 55), 2.4, 0.7, 2.2, 55, 1 / 32),
-    "d435": Profile((480, 848), 427, (350, 600), _stereo_mm(0.15, 427, 50), 2.2, 0.7, 1.8, 50, 1 / 32),
+    "scanner": Profile((480, 640), 2000, (1200, 1700), 0.1, 0.6, 0.2, 0.5, 150, unit_mm=0.1, holes=0.001),
+    "d415": Profile((720, 1280), 940, (470, 700), _stereo_mm(0.15, 940, 55), 3, 0.7, 2.2, 55, 1 / 32),
+    "d435": Profile((480, 848), 427, (350, 600), _stereo_mm(0.15, 427, 50), 3, 0.7, 2.2, 50, 1 / 32),
     "kinect1": Profile((480, 640), 580, (550, 900), _stereo_mm(0.07, 580, 75), 1.3, 0.6, 1.6, 75, 1 / 8, grazing=0.3),
     "tof": Profile((424, 512), 365, (600, 1000), 1.4, 0.4, 0.1, 0.6, grazing=0.02, holes=0.0002, multipath=1),
 }
@@ -73,7 +77,7 @@ class Sensor:
         self._pattern = smooth_noise(rng, shape, profile.grain_px) * np.float32(np.sqrt(profile.frozen))
         self._patchiness = smooth_noise(rng, shape, 1.5 * profile.grain_px + 1)
         warp = smooth_noise(rng, shape, profile.focal_px / 12) * min(profile.noise_mm, 3) * 3e-4
-        self._gain = 1 + rng.normal(0, 0.003) + warp
+        self._gain = 1 + warp - warp[shape[0] // 2, shape[1] // 2]
         self._hollows, self._slopes_mm = (profile.multipath * rng.uniform(*span) for span in [(0, 0.25), (-2, 6)])
         self._hair_loss = rng.uniform(-2.5, 1.5) - 2 * (profile.baseline_mm == 0)
         self._gloss_loss = rng.uniform(-3, 0)
@@ -86,7 +90,7 @@ class Sensor:
         facing = np.where(beside_edge, np.float32(0.5), 1 / np.sqrt(1 + slope * slope))
         if profile.multipath:
             depth += self._hollows * self._hollowness(depth) + self._slopes_mm * (1 - facing)
-        sigma = profile.noise_mm * (depth / 1000) ** (2 if profile.baseline_mm else 1) / np.sqrt(facing.clip(0.15))
+        sigma = profile.sigma_mm(depth) / np.sqrt(facing.clip(0.15))
         sigma[materials != Material.PLAIN] *= 1.8
         noise = self._pattern + smooth_noise(rng, depth.shape, profile.grain_px) * (1 - profile.frozen) ** 0.5
         measured = (depth * self._gain + noise * sigma).clip(1)

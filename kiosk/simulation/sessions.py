@@ -71,6 +71,7 @@ class Studio:
         rng = np.random.default_rng([person_seed, visit_seed, 2])
         neutral, style = self.person(person_seed, setting.population, setting.kin)
         head = neutral + draw_expression(self.model, rng, setting.expression or draw_strength(rng))
+        head *= 1 + rng.normal(0, 0.003)  # no two sensors are calibrated quite alike
         moving, still = dress.dressed(self.model, head, style, rng), dress.body(rng)
         if setting.prop:
             moving, still = props.prop(setting.prop, self.model, moving, rng), []

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import ClassVar
 
 from rich.console import RenderableType
+from textual import events
 from textual.app import App
 from textual.filter import LineFilter
 
 from kiosk.errors import KioskError
 from kiosk.tui import look
+from kiosk.tui.text import plain
 
 STYLES = Path(__file__).with_name("styles")
 
@@ -34,6 +36,11 @@ class KioskApp(App[None], inherit_bindings=False):
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
         return [*filters, self._console_glyphs] if self.sixteen_colours else filters
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Paste):  # an entry would draw pasted escape codes as they are
+            event.text = plain("\n".join(event.text.expandtabs(1).splitlines()))
+        await super().on_event(event)
 
     def _handle_exception(self, error: Exception) -> None:
         self.crash = self.crash or getattr(error, "error", error)

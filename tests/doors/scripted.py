@@ -111,7 +111,8 @@ class ScriptedDaemon:
         if op == "Hello":
             result = wire.Welcome(wire.VERSION, True)
         if op == "GetStatus":
-            result = Status("1", True, "id+face", self.sensor, "", 30.0, len(self.events), door_output=True)
+            sensor = {"source": "none", "sensor": self.sensor, "sensor_detail": "", "frames_per_s": 30.0}
+            result = Status("1", True, "id+face", **sensor, cursor=len(self.events), door_output=True)
         return self._send(link, number, result=result)
 
     def _send(self, link, number, **reply):

@@ -80,7 +80,7 @@ class AdminApp(KioskApp, inherit_bindings=False):
             guard.cancel()
             self.clear_notifications()
             while len(self.screen_stack) > 1:
-                await self.pop_screen()
+                await asyncio.shield(self.pop_screen())
             with suppress(KioskError):
                 await link.client.call(SignOut())
             return why
@@ -95,6 +95,8 @@ class AdminApp(KioskApp, inherit_bindings=False):
                 await asyncio.sleep(TICK_S)
                 if time.monotonic() - kept_s >= min(KEEP_S, session.idle_lock_s / 4):
                     session, kept_s = await link.client.call(KeepSession()), time.monotonic()
+                if session.role != link.session.role:
+                    raise KioskError("your role has changed; sign in again")
             self._end("Locked, as nobody was using it.")
         except KioskError as error:
             self._end(error)

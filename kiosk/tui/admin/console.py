@@ -11,7 +11,7 @@ from kiosk.tui.admin.pages.health import Health
 from kiosk.tui.admin.pages.people import People
 from kiosk.tui.admin.pages.schedules import Schedules
 from kiosk.tui.admin.pages.settings import Settings
-from kiosk.tui.admin.parts.frame import Frame
+from kiosk.tui.admin.parts.frame import Frame, swap
 from kiosk.tui.admin.parts.link import Link
 from kiosk.tui.admin.parts.page import Page
 from kiosk.tui.text import Line
@@ -52,8 +52,5 @@ class Console(Frame[None]):
         self.query_one(Tabs).action_next_tab()
 
     async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
-        holder = self.query_one("#page")
-        with self.app.batch_update():
-            await holder.remove_children()
-            await holder.mount(self.pages[str(event.tab.id)](self.link))
-        self.set_focus(self.focus_chain[0])
+        await swap(self.query_one("#page"), self.pages[str(event.tab.id)](self.link))
+        self.set_focus(next(iter(self.focus_chain), None))

@@ -102,22 +102,22 @@ class ShowPhrase(Gate[None]):
 
     def form(self) -> ComposeResult:
         yield Grid(*(Line(f"{number:>2}. {word}") for number, word in enumerate(self.words, 1)), id="phrase")
-        yield Buttons(button("I have written it down", "primary", action="screen.dismiss"))
+        yield Buttons(button("I have written it down", "primary", name="dismiss"))
 
 
 class RepeatPhrase(Gate[bool]):
     BINDINGS = [Binding("escape", "dismiss(False)", "Show it again")]  # noqa: RUF012
 
     def __init__(self, words: list[str]) -> None:
-        super().__init__("Set-up 2 of 3: the recovery phrase", "Check your copy by typing these parts of it.")
+        super().__init__("Set-up 2 of 3: the recovery phrase", "Check your copy by typing these words of it.")
         self.asked = {n + 1: words[n] for n in sorted(secrets.SystemRandom().sample(range(len(words)), WORDS_ASKED))}
 
     def form(self) -> ComposeResult:
-        fields = [Field(f"part{number}", f"Number {number}", required=True) for number in self.asked]
-        yield Form(fields, self._submit, "Continue", button("Show it again", action="screen.dismiss(False)"))
+        fields = [Field(f"word{number}", f"Word {number}", required=True) for number in self.asked]
+        yield Form(fields, self._submit, "Continue", button("Show it again", name="dismiss(False)"))
 
     async def _submit(self, values: Values) -> bool:
         for number, word in self.asked.items():
-            if values[f"part{number}"].casefold() != word.casefold():
-                raise KioskError(f"number {number} is not the one that was shown")
+            if values[f"word{number}"].casefold() != word.casefold():
+                raise KioskError(f"word {number} is not the one that was shown")
         return True

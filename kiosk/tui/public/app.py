@@ -9,6 +9,7 @@ from textual import events
 from textual.screen import Screen
 
 from kiosk.config.paths import Paths
+from kiosk.daemon.journal import describe
 from kiosk.tui.base import KioskApp
 from kiosk.tui.public.screen import PublicScreen
 
@@ -37,10 +38,11 @@ def run_screen(paths: Paths, allow_quit: bool) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         while True:
-            app = PublicApp(paths, allow_quit)
-            app.run()
-            if not app.crash:
+            try:
+                PublicApp(paths, allow_quit).serve()
                 return
-            time.sleep(RESTART_S)
+            except Exception as error:
+                print(f"The screen failed, and is starting again: {describe(error)}", file=sys.stderr, flush=True)
+                time.sleep(RESTART_S)
     finally:
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, modes)  # nothing typed at the kiosk reaches a shell

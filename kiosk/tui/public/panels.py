@@ -75,7 +75,8 @@ class LookingPanel(Vertical):
         else:
             ink = Ink.WARNING if display.hint else Ink.FOREGROUND
             self.query_one(Headline).show(guidance(words, display.hint, display.turn), ink)
-        put(self, ".advice", words["advice"][display.phase])
+        trial = display.phase is Phase.ENROLLING and not display.turn
+        put(self, ".advice", words["advice"][Phase.LOOKING if trial else display.phase])
 
 
 class MessagePanel(Vertical):

@@ -46,6 +46,7 @@ class PublicScreen(Screen[None], inherit_bindings=False):
         self.site_language = "en"
         self.chosen_language: str | None = None
         self._pin_cut_short = False
+        self._never_reached = ""
 
     @property
     def language(self) -> str:
@@ -83,7 +84,7 @@ class PublicScreen(Screen[None], inherit_bindings=False):
         elif self.reading:
             self.query_one(NoticePanel).turn_page(key)
             self.reading = key not in ("*", "/", "enter")
-        elif key == "*" and not self.typed and phase in (Phase.PIN, Phase.LOOKING):
+        elif key == "*" and not self.typed and phase in (Phase.PIN, *IN_VIEW):
             await self._ask(public.Cancel())
         elif key == "/" and not self.typed and phase in AT_REST:
             self.reading = True
@@ -114,13 +115,16 @@ class PublicScreen(Screen[None], inherit_bindings=False):
     async def _follow(self) -> None:
         mirror = self.query_one(Mirror)
         while True:
-            with suppress(KioskError):
+            try:
                 async with await AsyncClient.connect(Socket.PUBLIC, self.paths, SILENCE_S) as self.client:
                     async for item in self.client.stream(public.Watch(PREVIEW_SIZE)):
                         if isinstance(item, Preview):
                             mirror.show(item)
                         else:
                             self.take(item)
+            except KioskError as error:
+                # Only whoever starts the screen is told why: the public never sees this once it has worked.
+                self._never_reached = "" if self.client else str(error)
             self.take(None)
             await asyncio.sleep(RETRY_S)
 
@@ -159,11 +163,11 @@ class PublicScreen(Screen[None], inherit_bindings=False):
         put(self, "#privacy", f"/ {words['labels']['privacy']}")
         put(self, "#cancel", f"* {words['labels']['cancel']}")
         self.query_one("#privacy").display = bool(state and state.phase in AT_REST)
-        self.query_one("#cancel").display = bool(state and state.phase in (Phase.PIN, Phase.LOOKING))
+        self.query_one("#cancel").display = bool(state and state.phase in (Phase.PIN, *IN_VIEW))
 
     def _fill(self, words: Words, state: Display | None) -> EntryPanel | LookingPanel | MessagePanel | NoticePanel:
         if state is None:
-            return self._say(messages.message(words, "offline", Symbol.CLOCK))
+            return self._say(messages.message(words, "offline", Symbol.CLOCK, self._never_reached))
         if state.phase is Phase.CONSENT or self.reading:
             (notice := self.query_one(NoticePanel)).show(words, state)
             return notice

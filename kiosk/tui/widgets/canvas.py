@@ -1,6 +1,7 @@
 """Shows a picture in terminal cells."""
 
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.app import App
 from textual.color import Color
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.theme import Theme
 from textual.widget import Widget
@@ -33,8 +34,14 @@ CONSOLE_GREYS = (
 class Canvas(Widget):
     """A widget whose `draw` fills a picture of its size."""
 
+    _drawn: tuple[Size, list[Strip]] | None = None
+
     def draw(self, picture: Picture) -> None:
         raise NotImplementedError
+
+    def redraw(self) -> None:
+        self._drawn = None
+        self.refresh()
 
     @property
     def coarse(self) -> bool:
@@ -45,17 +52,21 @@ class Canvas(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual's styling of each line would double the cost of a video frame, and a canvas has no border or padding.
+        if not self._drawn or self._drawn[0] != self.size:
+            self._drawn = self.size, self.strips()
+        return [line.crop(crop.x, crop.right) for line in self._drawn[1][crop.y : crop.bottom]]
+
+    def strips(self) -> list[Strip]:
         picture = self.blank()
         self.draw(picture)
         codes = picture.codes.astype(np.uint16)
         cells, segment = (codes, _console_cell) if self.coarse else (codes[::2] << 8 | codes[1::2], _half_blocks)
-        lines = []
-        for row in cells[crop.y : crop.bottom, crop.x : crop.right]:
-            starts = np.flatnonzero(np.concatenate(([True], row[1:] != row[:-1])))
-            lengths = np.diff(starts, append=len(row))
-            runs = zip(map(segment, row[starts].tolist()), lengths.tolist(), strict=True)
-            lines.append(Strip([one if n == 1 else Segment(one.text * n, one.style) for one, n in runs], len(row)))
-        return lines
+        begins = np.ones(cells.shape, bool)
+        begins[:, 1:] = cells[:, 1:] != cells[:, :-1]
+        lengths = np.diff(np.flatnonzero(begins), append=cells.size).tolist()
+        runs = zip(map(segment, cells[begins].tolist()), lengths, strict=True)
+        segments = (one if length == 1 else Segment(one.text * length, one.style) for one, length in runs)
+        return [Strip(islice(segments, count), picture.width) for count in begins.sum(axis=1).tolist()]
 
 
 def ink_colour(ink: Ink, app: App[Any]) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.geometry import Region
 from textual.strip import Strip
 
 from kiosk.tui.widgets.canvas import Canvas, ink_colour
@@ -33,7 +32,7 @@ class Headline(Canvas):
     def show(self, words: str, ink: Ink = Ink.FOREGROUND) -> None:
         if (words, ink) != (self.words, self.ink):
             self.words, self.ink = words, ink
-            self.refresh()
+            self.redraw()
 
     def draw(self, picture: Picture) -> None:
         pixels = self._fitted(picture)
@@ -42,15 +41,14 @@ class Headline(Canvas):
             margins = ((spare_y - spare_y // 2, spare_y // 2), (spare_x // 2, spare_x - spare_x // 2))
             picture.paint(np.pad(pixels, margins), self.ink)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def strips(self) -> list[Strip]:
         if self._fitted(self.blank()) is not None:
-            return super().render_lines(crop)
+            return super().strips()
         width, height = self.size
         style = self.rich_style + Style(color=ink_colour(self.ink, self.app), bold=True)
-        rows = [row.plain for row in Text(self.words).wrap(self.app.console, width, justify="center")]
+        rows = [row.plain for row in Text(self.words).wrap(self.app.console, max(width, 1), justify="center")]
         rows = [""] * ((height - len(rows)) // 2) + rows + [""] * height
-        lines = (Strip([Segment(row, style)]).adjust_cell_length(width, style) for row in rows[crop.y : crop.bottom])
-        return [line.crop(crop.x, crop.right) for line in lines]
+        return [Strip([Segment(row, style)]).adjust_cell_length(width, style) for row in rows[:height]]
 
     def _fitted(self, picture: Picture) -> np.ndarray | None:
         pixels = lettering(self.words)

@@ -1,5 +1,8 @@
 """The live depth preview, inside the outline to stand in, which doubles as a progress ring."""
 
+import asyncio
+import time
+
 import numpy as np
 
 from kiosk.daemon.protocol.public import Preview, Turn
@@ -10,7 +13,8 @@ from kiosk.tui.widgets.relief import relief
 
 PREVIEW_SIZE = 112
 OVAL = 0.8  # the outline's width over its height
-LARGEST = 88  # pixels: more would cost time and show nothing new
+FRAMES_PER_S = 20
+LARGEST = 80  # pixels: more would cost time and show nothing new
 # The picture is a mirror, so the person's left is the screen's left.
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
@@ -20,16 +24,29 @@ class Mirror(Canvas):
     hint: Hint | None = None
     turn: Turn | None = None
     progress = 0.0
+    _due_s = 0.0
+    _waiting = False
 
     def show(self, preview: Preview | None) -> None:
         self.preview = preview
-        self.refresh()
+        self._redraw_in_turn()
 
     def guide(self, hint: Hint | None, turn: Turn | None = None, progress: float = 0.0) -> None:
         if (hint, turn, progress) != (self.hint, self.turn, self.progress):
             self.hint, self.turn, self.progress = hint, turn, progress
-            if self.preview is None:  # otherwise the next frame brings it
-                self.refresh()
+            self._redraw_in_turn()
+
+    def _redraw_in_turn(self) -> None:
+        """At most FRAMES_PER_S times a second, and always with the newest frame."""
+        if not self._waiting:
+            now_s = time.monotonic()
+            wait_s = max(self._due_s - now_s, 0)
+            self._waiting, self._due_s = True, now_s + wait_s + 1 / FRAMES_PER_S
+            asyncio.get_running_loop().call_later(wait_s, self.redraw)
+
+    def redraw(self) -> None:
+        self._waiting = False
+        super().redraw()
 
     def draw(self, picture: Picture) -> None:
         side = min(picture.height, int(picture.width / OVAL), LARGEST) // 2 * 2

@@ -46,7 +46,7 @@ class Sign(Canvas):
     def show(self, symbol: Symbol) -> None:
         if symbol is not self.symbol:
             self.symbol = symbol
-            self.refresh()
+            self.redraw()
 
     def draw(self, picture: Picture) -> None:
         ink, thickness, paths = self.symbol.value

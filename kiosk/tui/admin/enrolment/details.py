@@ -6,6 +6,7 @@ from kiosk.daemon.protocol import people
 from kiosk.daemon.protocol.public import Notice
 from kiosk.daemon.protocol.wire import Code, Refusal
 from kiosk.errors import KioskError
+from kiosk.gallery.fields import clean_pin
 from kiosk.tui.admin.parts.fields import CardField, date_field, day, groups_field, listed
 from kiosk.tui.admin.parts.form import Field, Form, Values
 from kiosk.tui.admin.parts.frame import button
@@ -41,13 +42,15 @@ async def details_form(link: Link, person: people.Person | None, purpose: Purpos
         return Begun(name, notice, bool(card and (pin or (person and person.has_pin))))
 
     id_field = Field("id", "ID", offered.get("id", ""), hint="What they type at the kiosk", required=True, check=unused)
-    pin_hint = "Empty: keep it" if person and person.has_pin else "With a card and a PIN, the face is optional"
+    pin_hint = (
+        "Empty: keep it" if person and person.has_pin else "4 to 12 digits. With a card and a PIN, the face is optional"
+    )
     fields = [
         *([] if person else [id_field]),
         Field("name", "Name", person.name if person else offered.get("name", ""), required=True),
         groups_field(await link.client.call(people.ListGroups()), person.groups if person else []),
         CardField(link, person.card if person else None),
-        Field("pin", "PIN", hint=pin_hint, secret=True),
+        Field("pin", "PIN", hint=pin_hint, check=clean_pin, secret=True),
         date_field("expires", "Expires", person.expires if person else None, "Empty: no set date"),
     ]
-    return Form(fields, begin, "Next", button("Cancel", action="screen.dismiss"))
+    return Form(fields, begin, "Next", button("Cancel", name="dismiss"))

@@ -19,7 +19,7 @@ from kiosk.errors import KioskError
 from kiosk.tui.admin.enrolment.details import Begun, Purpose, details_form
 from kiosk.tui.admin.enrolment.views import Finding, Live, Steps
 from kiosk.tui.admin.parts.form import Form, Values
-from kiosk.tui.admin.parts.frame import Buttons, Frame, button
+from kiosk.tui.admin.parts.frame import Buttons, Frame, button, swap
 from kiosk.tui.admin.parts.link import Link, ends_session, sentence, task
 from kiosk.tui.text import Line, plain
 from kiosk.tui.widgets.mirror import PREVIEW_SIZE
@@ -170,11 +170,8 @@ class Enrolment(Frame[Person | None]):
                 button(label, "default" if place else "primary", id=key, classes="choice")
                 for place, (key, label) in enumerate(choices.items())
             ]
-            views.append(Buttons(*buttons, button("Cancel", action="screen.dismiss")))
-        holder = self.query_one("#step")
-        with self.app.batch_update():
-            await holder.remove_children()
-            await holder.mount_all(views)
+            views.append(Buttons(*buttons, button("Cancel", name="dismiss")))
+        await swap(holder := self.query_one("#step"), *views)
         for first in holder.query("Input, Button")[:1]:
             first.focus()
 

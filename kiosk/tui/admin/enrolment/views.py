@@ -64,4 +64,4 @@ class Finding(Vertical):
 
 def _meter(label: str, part: float, colour: str) -> str:
     filled = round(min(max(part, 0), 1) * METER)
-    return f"[$quiet]{label:9}[/][{colour}]{'█' * filled}[/][$rule]{'░' * (METER - filled)}[/] {part:4.0%}"
+    return f"[$quiet]{label:9}[/][{colour}]{'━' * filled}[/][$rule]{'━' * (METER - filled)}[/] {part:4.0%}"

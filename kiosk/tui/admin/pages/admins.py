@@ -10,6 +10,7 @@ from textual.widgets import DataTable
 
 from kiosk.daemon.protocol.admin import Account, AddAdmin, ListAdmins, RemoveAdmin, Role, UpdateAdmin
 from kiosk.errors import KioskError
+from kiosk.gallery.fields import same
 from kiosk.tui.admin.parts.dialogs import Confirm, FormDialog
 from kiosk.tui.admin.parts.fields import passphrase_fields
 from kiosk.tui.admin.parts.form import Field, Values
@@ -45,7 +46,7 @@ class Admins(Page):
     @task
     async def action_add(self) -> None:
         def unused(name: str) -> None:
-            if name.casefold() in (account.name.casefold() for account in self.table.records):
+            if same(name) in (same(account.name) for account in self.table.records):
                 raise KioskError("there is an admin of that name already")
 
         async def save(values: Values) -> None:

@@ -14,7 +14,7 @@ from kiosk.daemon.protocol.people import FindPeople
 from kiosk.daemon.protocol.public import GetStatus
 from kiosk.tui.admin.parts.form import LONGEST, PAUSE_S
 from kiosk.tui.admin.parts.link import Link, sentence, task
-from kiosk.tui.admin.parts.page import Page
+from kiosk.tui.admin.parts.page import SearchPage
 from kiosk.tui.admin.parts.table import Table
 from kiosk.tui.text import Line, cell, put
 from kiosk.tui.widgets.canvas import ink_colour
@@ -33,7 +33,7 @@ FILTERS = {
 MARKS = {"granted": ("✓", Ink.SUCCESS), "refused": ("✗", Ink.ERROR)}
 
 
-class Events(Page):
+class Events(SearchPage):
     TITLE = "Events"
     query_now = ListEvents(limit=PAGE)
 
@@ -44,7 +44,7 @@ class Events(Page):
     def compose(self) -> ComposeResult:
         self.who = Input(placeholder="A person's ID or name", max_length=LONGEST, compact=True)
         self.kinds = Select(FILTERS.items(), allow_blank=False, compact=True)
-        self.table = Table({"Time": 15, "What": 10, "Who": -1, "Why": -2}, self._cells)
+        self.table = Table({"Time": 15, "  What": 11, "Who": -1, "Why": -2}, self._cells)
         yield Horizontal(self.who, self.kinds, classes="tools")
         yield self.table
         yield Line(classes="empty")

@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from kiosk.daemon.protocol import admin
+from kiosk.daemon.protocol.people import Unlock
 from kiosk.tui.admin.pages.plot import Axis, Plot, legend
 from kiosk.tui.admin.pages.sensor import SensorCheck
 from kiosk.tui.admin.parts.dialogs import Confirm
@@ -22,8 +23,12 @@ REFRESH_S = 2.0
 
 class Health(Page, can_focus=True):
     TITLE = "Health"
-    BINDINGS = [Binding("s", "sensor", "Sensor check"), Binding("t", "loosen", "Reset threshold")]  # noqa: RUF012
-    tightened = False
+    BINDINGS = [  # noqa: RUF012
+        Binding("s", "sensor", "Sensor check"),
+        Binding("u", "unlock", "Unlock face-only"),
+        Binding("t", "loosen", "Reset threshold"),
+    ]
+    tightened = face_only = False
 
     def compose(self) -> ComposeResult:
         yield Line(id="warnings")
@@ -42,7 +47,9 @@ class Health(Page, can_focus=True):
         self._poll()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"sensor": self.link.enrols, "loosen": self.link.owns and self.tightened}.get(action, True)
+        if action == "loosen":
+            return self.link.owns and self.tightened
+        return self.link.enrols and (action != "unlock" or self.face_only)
 
     @task
     async def _poll(self) -> None:
@@ -70,12 +77,17 @@ class Health(Page, can_focus=True):
         self.query_one(Plot).show(scores)
         self.query_one(Axis).show(scores)
         self.query_one("#legend", Line).update(legend(scores, self.app))
-        if self.tightened != bool(scores.tightened_by):
-            self.tightened = bool(scores.tightened_by)
+        if (offers := (bool(scores.tightened_by), status.mode == "face")) != (self.tightened, self.face_only):
+            self.tightened, self.face_only = offers
             self.refresh_bindings()
 
     def action_sensor(self) -> None:
         self.app.push_screen(SensorCheck(self.link))
+
+    @task
+    async def action_unlock(self) -> None:
+        await self.link.client.call(Unlock())
+        self.notify("The kiosk's failed face-only tries are cleared.")
 
     @task
     async def action_loosen(self) -> None:

@@ -16,28 +16,24 @@ from kiosk.tui.admin.pages.roster import RosterDialog
 from kiosk.tui.admin.parts.fields import moment
 from kiosk.tui.admin.parts.form import LONGEST
 from kiosk.tui.admin.parts.link import task
-from kiosk.tui.admin.parts.page import Page
+from kiosk.tui.admin.parts.page import SearchPage
 from kiosk.tui.admin.parts.table import AHEAD, Table
 from kiosk.tui.text import Line, cell, put
 from kiosk.tui.widgets.canvas import ink_colour
 
 
-class People(Page):
+class People(SearchPage):
     TITLE = "People"
     BINDINGS = [  # noqa: RUF012
         Binding("ctrl+n", "enrol", "Enrol"),
         Binding("ctrl+o", "import", "Import roster"),
-        Binding("down", "move('cursor_down')", show=False),
-        Binding("up", "move('cursor_up')", show=False),
-        Binding("pagedown", "move('page_down')", show=False),
-        Binding("pageup", "move('page_up')", show=False),
     ]
     total = 0
+    _listed: str | None = None
 
     def compose(self) -> ComposeResult:
         self.search = Input(placeholder="Search by name or ID", max_length=LONGEST, compact=True)
         self.table = Table({"Name": -5, "ID": -2, "Groups": -3, "Status": 12, "Last seen": 10}, self._cells)
-        self.table.can_focus = False  # the arrow keys move in it while the search keeps the keyboard
         yield Horizontal(self.search, Line(id="count"), classes="tools")
         yield self.table
         yield Line(classes="empty")
@@ -54,10 +50,13 @@ class People(Page):
 
     @task
     async def find(self, keep_place: bool = False) -> None:
+        await self._list(keep_place)
+
+    async def _list(self, keep_place: bool = False) -> None:
         self.workers.cancel_group(self, "_more")
         limit = min(max(self._page_size, len(self.table.records) if keep_place else 0), 5000)
-        found = await self.link.client.call(FindPeople(self.search.value, limit))
-        self.total = found.total
+        found = await self.link.client.call(request := FindPeople(self.search.value, limit))
+        self.total, self._listed = found.total, request.text
         self.table.show(found.people, None if keep_place else 0)
         put(self, "#count", f"{found.total:,} {'person' if found.total == 1 else 'people'}")
         put(
@@ -80,15 +79,11 @@ class People(Page):
     @on(DataTable.RowSelected)
     @task
     async def _open(self) -> None:
-        for worker in list(self.workers):  # Enter means what was typed, not what is still on show
-            if worker.node is self and worker.group == "find" and not worker.is_cancelled:
-                await worker.wait()
+        if self._listed != self.search.value:  # Enter means what was typed, not what is still on show
+            await self._list()
         if person := self.table.chosen:
             await self.app.push_screen_wait(PersonDialog(self.link, person))
             self.find(keep_place=True)
-
-    async def action_move(self, move: str) -> None:
-        await self.table.run_action(move)
 
     @task
     async def action_enrol(self) -> None:

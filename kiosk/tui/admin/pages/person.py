@@ -5,9 +5,11 @@ from datetime import date
 from msgspec import UNSET
 from textual.app import ComposeResult
 from textual.containers import Grid
+from textual.widgets import Button
 
 from kiosk.daemon.protocol import people
 from kiosk.daemon.protocol.people import Person
+from kiosk.gallery.fields import clean_pin
 from kiosk.tui.admin.enrolment.details import Purpose
 from kiosk.tui.admin.enrolment.screen import Enrolment
 from kiosk.tui.admin.parts.dialogs import Confirm, FormDialog
@@ -38,8 +40,23 @@ class PersonDialog(Dialog[None]):
         self.link, self.person = link, person
 
     def contents(self) -> ComposeResult:
-        person, consent = self.person, self.person.consent
-        yield Facts(
+        yield Facts()
+        with Grid(classes="actions"):
+            if self.link.enrols:
+                yield button("Edit", "primary", id="edit", name="edit")
+                yield button("Suspend", id="suspend", name="suspend")
+                yield button("Unlock", id="unlock", name="unlock")
+                yield button("Erase", "error", id="erase", name="erase")
+                yield button("Enrol", id="enrol", name="enrol")
+                yield button("Add a look", id="look", name="enrol(True)")
+            yield button("Close", id="close", name="dismiss")
+
+    def on_mount(self) -> None:
+        self._show(self.person)
+
+    def _show(self, person: Person) -> None:
+        self.person, consent = person, person.consent
+        self.query_one(Facts).show(
             {
                 "Name": person.name,
                 "ID": person.id,
@@ -53,24 +70,13 @@ class PersonDialog(Dialog[None]):
                 "Consent": f"{moment(consent.time)}, {consent.method}, taken by {consent.admin}" if consent else "none",
             }
         )
-        with Grid(classes="actions"):
-            if self.link.enrols:
-                yield button("Edit", "primary", id="edit", action="screen.edit")
-                yield button("Resume" if person.suspended else "Suspend", id="suspend", action="screen.suspend")
-                yield button("Unlock", id="unlock", action="screen.unlock")
-                yield button("Erase", "error", id="erase", action="screen.erase")
-                if consent:
-                    yield button("Re-enrol", id="enrol", action="screen.enrol('replace')")
-                else:
-                    yield button("Enrol", id="enrol", action="screen.enrol('new')")
-                yield button("Add a look", id="look", action="screen.enrol('add_look')", disabled=not person.looks)
-            yield button("Close", id="close", action="screen.dismiss")
+        if self.link.enrols:
+            self.query_one("#suspend", Button).label = "Resume" if person.suspended else "Suspend"
+            self.query_one("#enrol", Button).label = "Re-enrol" if consent else "Enrol"
+            self.query_one("#look").disabled = not person.looks
 
     async def _redraw(self) -> None:
-        focused = f"#{self.focused.id}" if self.focused else "Button"
-        self.person = await self.link.client.call(people.GetPerson(self.person.id))
-        await self.recompose()
-        self.query(focused).first().focus()
+        self._show(await self.link.client.call(people.GetPerson(self.person.id)))
 
     @task
     async def action_edit(self) -> None:
@@ -81,11 +87,12 @@ class PersonDialog(Dialog[None]):
             groups, card, expires = listed(values["groups"]), values["card"] or None, day(values["expires"])
             await self.link.client.call(people.UpdatePerson(person.id, values["name"], groups, card, pin, expires))
 
+        pin_hint = 'Empty: keep it. "-": remove it' if person.has_pin else "4 to 12 digits"
         fields = [
             Field("name", "Name", person.name, required=True),
             groups_field(await self.link.client.call(people.ListGroups()), person.groups),
             CardField(self.link, person.card),
-            Field("pin", "New PIN", hint='Empty: keep it. "-": remove it' if person.has_pin else "Digits", secret=True),
+            Field("pin", "New PIN", hint=pin_hint, check=lambda pin: pin == "-" or clean_pin(pin), secret=True),
             date_field("expires", "Expires", person.expires, "Empty: no set date"),
         ]
         if await self.app.push_screen_wait(FormDialog(f"Edit {person.id}", fields, save)):
@@ -103,7 +110,8 @@ class PersonDialog(Dialog[None]):
         await self._redraw()
 
     @task
-    async def action_enrol(self, purpose: Purpose) -> None:
+    async def action_enrol(self, add_look: bool = False) -> None:
+        purpose: Purpose = "add_look" if add_look else "replace" if self.person.consent else "new"
         if await self.app.push_screen_wait(Enrolment(self.link, self.person, purpose)):
             await self._redraw()
 

@@ -30,7 +30,7 @@ class Plot(Canvas):
     def show(self, scores: Scores) -> None:
         if scores != self.scores:
             self.scores = scores
-            self.refresh()
+            self.redraw()
 
     def draw(self, picture: Picture) -> None:
         rows, columns = picture.codes.shape

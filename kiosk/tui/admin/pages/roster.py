@@ -9,8 +9,8 @@ from textual.app import ComposeResult
 from textual.widgets import Button, Input
 
 from kiosk.daemon.protocol.people import ImportRoster, RosterRow
-from kiosk.daemon.protocol.wire import LARGE_MESSAGE_BYTES
 from kiosk.errors import KioskError
+from kiosk.gallery.records import MAX_FILE_BYTES
 from kiosk.tui.admin.parts.form import Field
 from kiosk.tui.admin.parts.frame import Buttons, Dialog, button
 from kiosk.tui.admin.parts.link import Failed, Link, ends_session, sentence, task
@@ -29,7 +29,7 @@ def read_roster(typed: str) -> bytes:
         if not path.is_file():
             raise KioskError(f"{path}: no such file")
         with path.open("rb") as file:
-            return file.read(LARGE_MESSAGE_BYTES)  # what is cut short here is too large to send, and is refused
+            return file.read(MAX_FILE_BYTES + 1)  # enough for the daemon to refuse it as too large
     except (OSError, RuntimeError, ValueError) as error:
         raise KioskError(f"{typed}: {getattr(error, 'strerror', error)}") from error
 
@@ -40,7 +40,7 @@ class RosterDialog(Dialog[None]):
         self.link = link
         self.content = b""
         self.rows: list[RosterRow] = []
-        hint = "A CSV file with the columns ID and name. Enter shows a preview"
+        hint = "A CSV file with the columns ID and name"
         self.path = Field("path", "File", hint=hint, required=True, longest=4096)
         self.table = Table({"Line": 5, "ID": -1, "Name": -2, "Result": -3}, self._cells)
 
@@ -51,7 +51,7 @@ class RosterDialog(Dialog[None]):
         yield Buttons(
             button("Import", "primary", id="apply", disabled=True),
             button("Preview", id="preview"),
-            button("Cancel", action="screen.dismiss"),
+            button("Cancel", name="dismiss"),
         )
 
     def on_input_changed(self) -> None:

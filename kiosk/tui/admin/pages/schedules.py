@@ -10,6 +10,7 @@ from textual.widgets import DataTable
 
 from kiosk.daemon.protocol.people import Group, ListGroups, RemoveGroup, SetGroup
 from kiosk.errors import KioskError
+from kiosk.gallery.fields import same
 from kiosk.tui.admin.parts.dialogs import Confirm, FormDialog
 from kiosk.tui.admin.parts.fields import date_field, day, listed
 from kiosk.tui.admin.parts.form import Field, Values
@@ -49,7 +50,7 @@ class Schedules(Page):
     @task
     async def action_edit(self, old: Group | None = None) -> None:
         def unused(name: str) -> Awaitable[Group]:
-            if name.casefold() in (group.name.casefold() for group in self.table.records):
+            if same(name) in (same(group.name) for group in self.table.records):
                 raise KioskError("there is a group of that name already")
             return self.link.client.call(SetGroup(Group(name), check_only=True))
 
@@ -80,11 +81,12 @@ class Schedules(Page):
 
     @task
     async def action_remove(self) -> None:
-        group = self.table.chosen
-        if group and await self.app.push_screen_wait(Confirm("Remove", f"Remove the group {group.name}?", "Remove")):
-            await self.link.client.call(RemoveGroup(group.name))
-            put(self, ".detail", "")
-            self.on_mount()
+        if group := self.table.chosen:
+            question = f"Remove the group {group.name}?"
+            if await self.app.push_screen_wait(Confirm("Remove", question, "Remove")):
+                await self.link.client.call(RemoveGroup(group.name))
+                put(self, ".detail", "")
+                self.on_mount()
 
 
 def _holidays(text: str) -> list[date]:

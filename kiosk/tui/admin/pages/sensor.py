@@ -29,7 +29,7 @@ class SensorCheck(Dialog[None]):
                 yield Line("Stand where people will stand. Aim the sensor until your face fills the outline.")
                 yield Line("Waiting for the sensor…", classes="guidance")
                 yield Facts()
-                yield Buttons(button("Done", "primary", action="screen.dismiss"))
+                yield Buttons(button("Done", "primary", name="dismiss"))
 
     @task
     async def on_mount(self) -> None:

@@ -17,15 +17,13 @@ from kiosk.tui.admin.parts.page import Page
 from kiosk.tui.admin.parts.table import Table
 from kiosk.tui.text import Line, plain, put
 
-ORIGINS = {"default": "", "file": "the config file", "admin": "an admin"}
-
 
 class Settings(Page):
     TITLE = "Settings"
     BINDINGS = [Binding("delete", "reset", "Reset"), Binding("n", "notice", "Privacy notice")]  # noqa: RUF012
 
     def compose(self) -> ComposeResult:
-        self.table = Table({"Setting": 26, "Value": -1, "Set by": 15}, _cells)
+        self.table = Table({"Setting": 23, "Value": -2, "Set by": 6, "Meaning": -5}, _cells)
         yield self.table
         yield Line(classes="detail")
 
@@ -85,7 +83,7 @@ class NoticeDialog(Dialog[None]):
         yield Line("People agree to this when they enrol. Its beginning shows on the kiosk at rest.", classes="intro")
         yield self.editor
         yield Buttons(
-            button("Save", "primary", id="save", action="screen.save"), button("Cancel", action="screen.dismiss")
+            button("Save", "primary", id="save", name="save"), button("Cancel", action="screen.dismiss")
         )
 
     @task
@@ -96,4 +94,4 @@ class NoticeDialog(Dialog[None]):
 
 
 def _cells(setting: Setting) -> tuple[str, ...]:
-    return setting.key, setting.value, ORIGINS[setting.origin]
+    return setting.key, setting.value, setting.origin.removeprefix("default"), setting.help

@@ -20,7 +20,7 @@ class FormDialog(Dialog[bool]):
     ) -> None:
         super().__init__(heading)
         self.intro = intro
-        self.form = Form(fields, submit, label, button("Cancel", action="screen.dismiss"))
+        self.form = Form(fields, submit, label, button("Cancel", name="dismiss"))
 
     def contents(self) -> ComposeResult:
         if self.intro:
@@ -43,6 +43,6 @@ class Confirm(Dialog[bool]):
     def contents(self) -> ComposeResult:
         yield Line(self.question, classes="intro")
         yield Buttons(
-            button(self.label, "error", id="yes", action="screen.dismiss(True)"),
-            button("Cancel", id="no", action="screen.dismiss"),
+            button(self.label, "error", id="yes", name="dismiss(True)"),
+            button("Cancel", id="no", name="dismiss"),
         )

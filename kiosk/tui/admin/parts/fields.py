@@ -8,6 +8,8 @@ from textual.widgets import Button, Input
 
 from kiosk.daemon.protocol import people
 from kiosk.errors import KioskError
+from kiosk.gallery.dates import read_date_or_none
+from kiosk.gallery.fields import clean_card, same
 from kiosk.tui.admin.parts.form import Check, Field
 from kiosk.tui.admin.parts.frame import button
 from kiosk.tui.admin.parts.link import Link, task
@@ -19,10 +21,7 @@ def listed(text: str) -> list[str]:
 
 
 def day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text) if text else None
-    except ValueError:
-        raise KioskError(f'"{text}" is no date; write it as 2030-12-31') from None
+    return read_date_or_none(text) if text else None
 
 
 def moment(time: datetime | None, never: str = "never") -> str:
@@ -38,7 +37,7 @@ def groups_field(known: list[people.Group], chosen: list[str]) -> Field:
 
     def check(text: str) -> None:
         for name in listed(text):
-            if name.casefold() not in map(str.casefold, names):
+            if same(name) not in map(same, names):
                 raise KioskError(f'there is no group "{name}"; add it under Schedules')
 
     hint = f"Any of: {', '.join(names)}. Empty: any time" if names else "None is defined under Schedules yet"
@@ -56,8 +55,8 @@ def passphrase_fields(check: Check | None, required: bool = True) -> list[Field]
 
 
 class CardField(Field):
-    def __init__(self, link: Link, card: str | None, check: Check | None = None) -> None:
-        super().__init__("card", "Card", card or "", hint="Type its number, or read it at the reader", check=check)
+    def __init__(self, link: Link, card: str | None) -> None:
+        super().__init__("card", "Card", card or "", hint="Type its number, or read it at the reader", check=clean_card)
         self.link = link
 
     def extras(self) -> ComposeResult:

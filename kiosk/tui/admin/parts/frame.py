@@ -1,5 +1,6 @@
 """What every screen of the console has: its keys, its footer and its buttons."""
 
+import asyncio
 from typing import Any, TypeVar
 
 from textual.app import ComposeResult
@@ -7,6 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Button, Footer
 from textual.widgets.button import ButtonVariant
 
@@ -33,12 +35,17 @@ class Frame(Screen[Result]):
         yield Keyboard()
         yield Footer(show_command_palette=False)
 
+    async def on_button_pressed(self, event: Button.Pressed) -> None:
+        """A button's name is an action of this screen. Textual's own `action` would give a double press to the next."""
+        if event.button.name and self.is_active:
+            await self.run_action(event.button.name)
+
     def action_toggle_keyboard(self) -> None:
         self.app.toggle_class("-touch")
 
 
 class Dialog(Frame[Result | None]):
-    """A box over the screen below. Leaving it gives None."""
+    """A box in the middle of the screen. Leaving it gives None."""
 
     BINDINGS = [Binding("escape", "dismiss", "Back")]  # noqa: RUF012
 
@@ -53,6 +60,12 @@ class Dialog(Frame[Result | None]):
         with Vertical(id="box") as box:
             box.border_title = Content(plain(self.heading))
             yield from self.contents()
+
+
+async def swap(holder: Widget, *widgets: Widget) -> None:
+    with holder.app.batch_update():
+        await asyncio.shield(holder.remove_children())  # cancelling a removal would stop the whole app
+        await holder.mount_all(widgets)
 
 
 class Buttons(Horizontal):

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
+from textual.css.query import NoMatches
 from textual.dom import DOMNode
 from textual.message import Message
 
@@ -62,6 +63,9 @@ def task(
                 await method(node, *arguments, **options)
             except KioskError as error:
                 node.post_message(Failed(error))
+            except NoMatches:
+                if not node._pruning:  # Textual removes a closing screen's widgets before it stops its workers
+                    raise
 
         node.run_worker(guarded, group=method.__name__, exclusive=True)  # type: ignore[arg-type]
 

@@ -10,6 +10,7 @@ from textual.widgets import DataTable
 from kiosk.tui.text import cell
 
 Record = TypeVar("Record")
+GAP = "  "
 AHEAD = 10  # rows left below the screen when more are asked for
 
 
@@ -23,6 +24,7 @@ class Table(DataTable[Text], Generic[Record]):
         super().__init__(cursor_type="row")
         self.widths, self.cells = widths, cells
         self.records: list[Record] = []
+        self._fitted: list[int] = []
 
     @property
     def chosen(self) -> Record | None:
@@ -32,10 +34,11 @@ class Table(DataTable[Text], Generic[Record]):
         """The cursor stays on its row unless given another."""
         row, top = self.cursor_row if row is None else row, self.scroll_y if row != 0 else 0
         self.clear(columns=True)
-        fixed = sum(max(width, 0) + 2 * self.cell_padding for width in self.widths.values())
-        share = max(self.size.width - 1 - fixed, 12) / sum(-width for width in self.widths.values() if width < 0)
-        for title, width in self.widths.items():
-            self.add_column(title, width=width if width > 0 else int(-width * share))
+        room = max(self.size.width - 3, 40)  # less the padding and the scroll bar
+        spare = room - sum(max(width, 0) + len(GAP) for width in self.widths.values()) + len(GAP)
+        share = max(spare, 12) / sum(-width for width in self.widths.values() if width < 0)
+        self._fitted = [width if width > 0 else int(-width * share) for width in self.widths.values()]
+        self.add_column(self._line(list(self.widths)), width=room)
         self.records = []
         self.extend(records)
         self.scroll_y = self.scroll_target_y = top
@@ -43,7 +46,14 @@ class Table(DataTable[Text], Generic[Record]):
 
     def extend(self, records: Sequence[Record]) -> None:
         self.records += records
-        self.add_rows([part if isinstance(part, Text) else cell(part) for part in self.cells(one)] for one in records)
+        self.add_rows([self._line(self.cells(record))] for record in records)
+
+    def _line(self, cells: Sequence[str | Text]) -> Text:
+        """A whole row as one cell: DataTable's time goes by the cell, and a search redraws them all at each key."""
+        parts = [part if isinstance(part, Text) else cell(part) for part in cells]
+        for part, width in zip(parts, self._fitted, strict=True):
+            part.truncate(width, overflow="ellipsis", pad=True)
+        return Text(GAP, no_wrap=True, end="").join(parts)
 
     def on_resize(self) -> None:
         self.show(self.records)

@@ -1,0 +1,1 @@
+"""Measures the models: `python -m benchmarks.recognition [finding] [matching] [safety] [spoofs] [real]`."""

@@ -1,0 +1,28 @@
+"""False matches at the shipped threshold, among simulated people on whom it was not set."""
+
+from functools import partial
+
+import numpy as np
+
+from benchmarks.recognition.common import each, encode, heading, recognizer, row, score_matrix, visit
+from kiosk.simulation.sensors import PROFILES
+from kiosk.simulation.sessions import Setting
+
+PEOPLE = 300
+
+
+def template(sensor: str, setting: Setting, person: int) -> np.ndarray | None:
+    return encode(visit(sensor, setting, 30_000 + person).capture)
+
+
+def main(share: float) -> None:
+    heading("Simulated sensor", "Frames", "Unfamiliar people: false matches", "Look-alikes: false matches")
+    for kin, sensor in enumerate(PROFILES):
+        for frames in 1, 4:
+            cells = []
+            for population in "unfamiliar", "lookalike":
+                setting = Setting(frames, population, kin, turn_deg=30, bystanders=0, window_mm=140)
+                matrix = score_matrix(each(partial(template, sensor, setting), PEOPLE * share))
+                scores = matrix[np.triu(~np.isnan(matrix), 1)]
+                cells.append(f"{np.sum(scores >= recognizer().threshold)} of {len(scores):,}")
+            row([sensor, frames, *cells])

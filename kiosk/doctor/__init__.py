@@ -1,0 +1,1 @@
+"""Checks of an installed kiosk, each with its fix."""

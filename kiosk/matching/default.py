@@ -1,0 +1,43 @@
+"""The default matcher.
+
+Its graph gives each of a surface's traits a value m, a trust p and a slack c. Two surfaces score
+
+    Σ pa·pb·(ca + cb − (ma − mb)²),
+
+trained as a likelihood ratio. Only differences of traits count, so an offset that a population or a sensor shares
+earns nothing, and trust and slack account for the quality of both. A template is [p, √2·p·m, p·(c − m²)], which
+makes the score one dot product.
+"""
+
+import json
+
+import numpy as np
+
+from kiosk.face.surface import Surface
+from kiosk.graphs import ModelFolder
+
+GRAPH, CALIBRATION = "default.onnx", "default.json"
+THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
+
+
+def counterpart(size: int) -> np.ndarray:
+    """For each entry of a template, the entry of the other template by which it is multiplied."""
+    return np.arange(size).reshape(3, -1)[::-1].ravel()
+
+
+class DefaultMatcher:
+    threshold = THRESHOLD
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._graph = folder.graph(GRAPH)
+        calibration = json.loads(folder.read(CALIBRATION))
+        self._at_threshold, self._per_decade = calibration["nats_at_threshold"], calibration["nats_per_decade"]
+        self.model_id = folder.identity(GRAPH)
+
+    def template(self, surface: Surface) -> np.ndarray:
+        return self._graph(surface.image()[None], surface.conditions()[None])[0][0]
+
+    def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
+        scores = (probes[:, counterpart(probes.shape[1])] / np.float32(self._per_decade)) @ references.T
+        scores += THRESHOLD - self._at_threshold / self._per_decade
+        return scores

@@ -1,0 +1,114 @@
+"""The whole path from a capture to a template, and from two templates to a decision."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from kiosk.capture.frame import Capture
+from kiosk.errors import KioskError
+from kiosk.face.face import Face, Sighting
+from kiosk.face.finder import FaceFinder
+from kiosk.face.liveness import StreamGuard
+from kiosk.face.problems import Hint, Spoof, Unusable
+from kiosk.face.surface import Surface, merge
+from kiosk.graphs import ModelFolder
+from kiosk.matching import MATCHERS
+from kiosk.matching.default import DefaultMatcher
+
+SAME_FACE = 0.0  # two frames of one visit almost never score below this
+
+
+@dataclass(frozen=True)
+class Comparison:
+    score: float
+    accepted: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Exact search of many references (R, D)."""
+
+    recognizer: "Recognizer"
+    references: np.ndarray
+
+    def scores(self, probe: np.ndarray) -> np.ndarray:
+        return self.recognizer.scores(probe[None], self.references)[0]
+
+
+class Recognizer:
+    def __init__(self, matcher: str = "default", models: Path | str | None = None) -> None:
+        if matcher not in MATCHERS:
+            raise KioskError(f"{matcher}: no such matcher; choose from {', '.join(MATCHERS)}")
+        folder = ModelFolder(models)
+        self.finder, self._default, self._paper = FaceFinder(folder), DefaultMatcher(folder), None
+        if matcher != "default":
+            from kiosk.matching import papers
+
+            self._paper = papers.load(matcher, folder)
+        chosen = self._paper or self._default
+        self.threshold: float = chosen.threshold
+        self.model_id: str = chosen.model_id
+        self.opens_doors = self._paper is None
+        self.look, self.scores, self.template = self.finder.look, chosen.scores, self._default.template
+        self._glimpses: WeakKeyDictionary[Face, np.ndarray] = WeakKeyDictionary()
+
+    def encode(self, capture: Capture) -> np.ndarray:
+        """A template. Raises `Unusable`, with the reason, if the capture should get no verdict."""
+        faces = self.faces(capture)
+        return self._paper.encode(faces) if self._paper else self._decisive(self.fuse(faces))
+
+    def compare(self, a: np.ndarray, b: np.ndarray) -> Comparison:
+        score = float(self.scores(a[None], b[None])[0, 0])
+        return Comparison(score, score >= self.threshold)
+
+    def index(self, references: np.ndarray) -> Index:
+        return Index(self, np.ascontiguousarray(references, np.float32))
+
+    def faces(self, capture: Capture) -> list[Face]:
+        """The usable face of each frame that has one. A burst in which frames repeat, or most are fakes, has none."""
+        sightings: list[Sighting] = []
+        face, guard = None, StreamGuard()
+        for frame in capture.frames:
+            sightings.append(self.look(frame, face))
+            face = sightings[-1].face
+            if face and len(capture.frames) > 1 and not guard.fresh(frame):
+                raise Unusable(Spoof.REPEATED_FRAMES)
+        usable = [sighting.face for sighting in sightings if sighting.face and sighting.usable]
+        problems = [sighting.problem for sighting in sightings if sighting.face and sighting.problem]
+        if len(usable) <= problems.count(Spoof.NOT_A_LIVE_SHAPE):
+            raise Unusable(max(problems, key=problems.count, default=Hint.NO_FACE))
+        return usable
+
+    def surface(self, capture: Capture) -> Surface:
+        """What to keep of an enrolment, so that a later model can make its own template."""
+        surface = self.fuse(self.faces(capture))
+        self._decisive(surface)
+        return surface
+
+    def fuse(self, faces: Sequence[Face]) -> Surface:
+        """One surface from frames of one person. A blend of two people could match either."""
+        if len(faces) > 1:
+            glimpses = np.stack([self._glimpse(face) for face in faces])
+            scores = self._default.scores(glimpses, glimpses)
+            if np.percentile(scores, 25, axis=1, method="lower").min() < SAME_FACE:
+                raise Unusable(Hint.HOLD_STILL)
+        return merge([face.surface for face in faces], [face.pose for face in faces])
+
+    def same_face(self, a: Face, b: Face) -> bool:
+        """Whether two frames close in time can be one person. This computes templates."""
+        return bool(self._default.scores(self._glimpse(a)[None], self._glimpse(b)[None])[0, 0] >= SAME_FACE)
+
+    def _glimpse(self, face: Face) -> np.ndarray:
+        if face not in self._glimpses:
+            self._glimpses[face] = self.template(face.surface)
+        return self._glimpses[face]
+
+    def _decisive(self, surface: Surface) -> np.ndarray:
+        """Its template, unless it is so poor that even its own copy would be refused."""
+        template = self.template(surface)
+        if not self._default.scores(template[None], template[None])[0, 0] >= self._default.threshold:
+            raise Unusable(Hint.CLOSER)
+        return template

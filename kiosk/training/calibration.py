@@ -1,0 +1,63 @@
+"""Sets the default matcher's threshold and scale, on simulated look-alikes seen through the whole pipeline."""
+
+import json
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from kiosk.face.finder import FaceFinder
+from kiosk.face.surface import merge
+from kiosk.graphs import ModelFolder
+from kiosk.matching import default
+from kiosk.simulation.sensors import PROFILES
+from kiosk.simulation.sessions import Setting
+from kiosk.training.export import write_model
+from kiosk.training.world import FIRST_PERSON, Table, studio
+
+PEOPLE = 250  # of each kin, who share one sensor and one way of standing
+CONDITIONS = [
+    ("tof", Setting(turn_deg=8)),
+    ("tof", Setting(turn_deg=35)),
+    ("tof", Setting(frames=4)),
+    ("d435", Setting()),
+    ("d435", Setting(frames=4)),
+    ("d435", Setting(frames=8, sway_deg=10)),
+    ("d415", Setting(frames=4)),
+    ("scanner", Setting()),
+]
+MARGIN_DECADES = 0.0  # real faces are not simulated ones
+
+_finder = cache(lambda folder: FaceFinder(ModelFolder(folder)))
+
+
+def draw_lookalike(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
+    kin = number // PEOPLE
+    sensor, setting = CONDITIONS[kin]
+    setting = replace(setting, population="lookalike", kin=100 + kin, bystanders=0, window_mm=140)
+    visit = studio(head_model).visit(3 * FIRST_PERSON + number, seed, PROFILES[sensor], setting)
+    sightings = [_finder(folder).look(frame) for frame in visit.capture.frames]
+    faces = [sighting.face for sighting in sightings if sighting.face and sighting.usable]
+    if not faces:
+        return []
+    surface = merge([face.surface for face in faces], [face.pose for face in faces])
+    return [{"image": surface.image(), "conditions": surface.conditions(), "kin": np.array(kin)}]
+
+
+def calibrate(lookalikes: Table, folder: Path) -> None:
+    """The threshold is the strictest that any condition asks for, and a decade the longest that any shows."""
+    graph = ModelFolder(folder).graph(default.GRAPH)
+    inputs = zip(lookalikes["image"], lookalikes["conditions"], strict=True)
+    templates = np.concatenate([graph(image[None], conditions[None])[0] for image, conditions in inputs])
+    tails = []
+    for kin in range(len(CONDITIONS)):
+        group = templates[lookalikes["kin"] == kin]
+        nats = (group @ group[:, default.counterpart(group.shape[1])].T)[np.triu_indices(len(group), 1)]
+        tails.append(np.quantile(nats, [1 - 1e-2, 1 - 1e-3, 1 - 1e-4]))
+    at_1e2, at_1e3, at_1e4 = np.max(tails, axis=0)
+    # A true likelihood ratio loses at least a decade of impostors in ln 10 nats.
+    per_decade = max(at_1e4 - at_1e3, (at_1e4 - at_1e2) / 2, np.log(10))
+    values = {"nats_at_threshold": at_1e4 + MARGIN_DECADES * per_decade, "nats_per_decade": per_decade}
+    content = json.dumps({name: round(float(value), 2) for name, value in values.items()})
+    write_model(folder, default.CALIBRATION, content.encode() + b"\n")

@@ -1,0 +1,65 @@
+"""Endless people in registered space, where a face is a height map and new faces are sums of old ones."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kiosk.face import grid
+from kiosk.face.inspector import Kind
+from kiosk.training.layers import images
+from kiosk.training.world import Table
+
+_TICKS_MM = torch.from_numpy(grid.LEVELS_MM).float()  # the columns are spaced almost as the rows are
+NOISIEST_MM = 5
+
+
+def _gaussians(sigma_mm: Tensor) -> Tensor:
+    return torch.exp(-0.5 * ((_TICKS_MM[:, None] - _TICKS_MM) / sigma_mm[:, None, None]) ** 2)
+
+
+def blurred(maps: Tensor, sigma_mm: Tensor) -> Tensor:
+    kernels = _gaussians(sigma_mm)
+    kernels /= kernels.sum(dim=-1, keepdim=True)
+    return kernels @ maps @ kernels.mT
+
+
+class Identities:
+    def __init__(self, exact: np.ndarray) -> None:
+        maps = torch.from_numpy(exact).float()
+        self.mean = maps.mean(dim=0)
+        self._offsets = maps - self.mean
+
+    def warps(self, rng: np.random.Generator, count: int) -> Tensor:
+        """Smooth fields of up to about 1 mm, half of them symmetric."""
+        kernels = _gaussians(torch.from_numpy(rng.uniform(7, 35, count)).float())
+        kernels /= kernels.norm(dim=-1, keepdim=True)
+        fields = kernels @ torch.from_numpy(rng.standard_normal((count, *grid.SHAPE), np.float32)) @ kernels.mT
+        fields[::2] = (fields[::2] + fields[::2].flip(-1)) * 0.7
+        return fields * torch.from_numpy(rng.random((count, 1, 1), np.float32))
+
+    def _blend(self, rng: np.random.Generator, count: int) -> Tensor:
+        picks = self._offsets[torch.from_numpy(rng.integers(0, len(self._offsets), (3, count)))]
+        weights = torch.from_numpy(rng.standard_normal((3, count, 1, 1), np.float32))
+        return (picks * weights / weights.norm(dim=0)).sum(dim=0)
+
+    def kin(self, rng: np.random.Generator, count: int) -> Tensor:
+        """People who lie close together, about a centre that may be far from the mean.
+
+        Only their differences can tell them apart, so a matcher learns nothing from a shared offset.
+        """
+        centre = self.mean + self._blend(rng, 1) * rng.uniform(0.3, 1.4) + self.warps(rng, 2).sum(dim=0) * 1.2
+        return centre + self._blend(rng, count) * rng.uniform(0.45, 0.8)
+
+    def captures(self, people: Tensor, surfaces: Table, rows: np.ndarray, rng: np.random.Generator) -> Tensor:
+        """Those people, with the expression, hair, noise, holes and misregistration of those rows."""
+        image = images(surfaces["heights"][rows], surfaces["weights"][rows])
+        donors, mirrored = torch.from_numpy(surfaces["exact"][rows]).float(), torch.from_numpy(rng.random(len(rows)) < 0.5)
+        image[mirrored], donors[mirrored] = image[mirrored].flip(-1), donors[mirrored].flip(-1)
+        image[:, 0] += blurred(people - donors, torch.from_numpy(surfaces["blur_mm"][rows]))
+        image[:, 0] += self.warps(rng, len(rows)) * 0.35
+        return image
+
+
+def matchable(surfaces: Table) -> np.ndarray:
+    """The rows on which a matcher would be asked to decide."""
+    return np.flatnonzero((surfaces["kind"] == Kind.LIVE) & (surfaces["noise_mm"] < NOISIEST_MM))

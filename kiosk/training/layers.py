@@ -1,0 +1,91 @@
+"""What the three networks share: their layers, their training loop and their export."""
+
+import io
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from kiosk.training.export import write_model
+
+
+def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Module:
+    layer = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Trunk(nn.Module):
+    """From a registered surface to a 16×16 map of features, and a summary of the whole."""
+
+    WIDTH, SUMMARY = 32, 256
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(3, 16, 4, 2, 1)
+        self.place = nn.Parameter(torch.zeros(1, 16, 32, 32))  # a registered pixel always shows the same part
+        self.near = nn.Sequential(nn.ReLU(inplace=True), convolution(16, 32, 2), convolution(32, self.WIDTH))
+        self.far = nn.Sequential(convolution(self.WIDTH, 48, 2), convolution(48, 48), nn.Conv2d(48, 24, 1), nn.Flatten())
+        self.told = nn.Linear(3, self.SUMMARY)
+        self.gather = nn.Linear(24 * 64, self.SUMMARY)
+        self.think = nn.Sequential(nn.BatchNorm1d(self.SUMMARY), nn.ReLU(), nn.Linear(self.SUMMARY, self.SUMMARY), nn.ReLU())
+
+    def forward(self, image: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor]:
+        heights, weights = image[:, :1], image[:, 1:]
+        seen = (weights * 10).clamp(max=1)
+        inputs = torch.cat([heights * seen / 3, weights * 2 - 1, seen], dim=1)
+        near = self.near(self.first(inputs.contiguous(memory_format=torch.channels_last)) + self.place)
+        summary = self.gather(self.far(near)) + self.told(conditions)
+        return near, torch.cat([self.think(summary), summary], dim=1)
+
+
+def images(heights: np.ndarray, weights: np.ndarray) -> Tensor:
+    """`Surface.image` for a batch of a table's rows."""
+    return torch.stack([torch.from_numpy(heights).float(), torch.from_numpy(weights).float() / 255], dim=1)
+
+
+def descend(network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float) -> None:
+    """Minimise the sum of the named losses, each call of which draws a new batch."""
+    network.to(memory_format=torch.channels_last).train()
+    optimiser = torch.optim.AdamW(network.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1, 1.6 * (1 - step / steps)))
+    recent = []
+    for step in range(1, steps + 1):
+        parts = losses()
+        optimiser.zero_grad()
+        torch.stack(list(parts.values())).sum().backward()
+        nn.utils.clip_grad_norm_(network.parameters(), 2)
+        optimiser.step()
+        schedule.step()
+        recent.append([part.item() for part in parts.values()])
+        if step % 250 == 0:
+            means = ", ".join(f"{name} {mean:.3f}" for name, mean in zip(parts, np.mean(recent, axis=0), strict=True))
+            print(f"{type(network).__name__} {step}/{steps}: {means}", file=sys.stderr, flush=True)
+            recent.clear()
+    network.eval()
+
+
+def export(network: nn.Module, folder: Path, name: str, inputs: dict[str, Tensor], free: dict[int, str]) -> None:
+    """Write a graph, in whose inputs the axes in `free` may have any size."""
+    packed = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # of this exporter's age; the newer one needs further packages
+        torch.onnx.export(
+            network.to(memory_format=torch.contiguous_format).eval(),
+            tuple(inputs.values()),
+            packed,
+            input_names=list(inputs),
+            dynamic_axes=dict.fromkeys(inputs, free),
+            opset_version=17,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(packed.getvalue())
+    onnx.helper.strip_doc_string(model)
+    write_model(folder, name, model.SerializeToString())
+
+
+def surface_inputs() -> dict[str, Tensor]:
+    return {"image": torch.zeros(1, 2, 64, 64), "conditions": torch.zeros(1, 3)}

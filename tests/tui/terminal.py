@@ -1,0 +1,128 @@
+"""Works an app as a person does, and reads what it shows."""
+
+import asyncio
+import os
+import re
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from textual import events
+
+from kiosk.tui.admin.app import AdminApp
+from kiosk.tui.admin.pages.plot import Plot
+from kiosk.tui.public.app import PublicApp
+from kiosk.tui.widgets.mirror import Mirror
+from tests.appliance import ADMIN, PASSPHRASE, PATIENCE_S
+
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+POLL_S = 0.03
+
+
+class Terminal:
+    def __init__(self, pilot):
+        self.app, self.pilot = pilot.app, pilot
+
+    def strips(self):
+        with self.app._context():
+            return self.app.screen._compositor.render_strips()
+
+    @property
+    def text(self):
+        return "\n".join(strip.text.rstrip() for strip in self.strips())
+
+    @property
+    def focus(self):
+        """The id of the focused button, or of the field whose entry has the focus."""
+        focused = self.app.focused
+        return focused and (focused.id or focused.parent.parent.id)
+
+    async def press(self, *keys):
+        """Pilot's own `press` waits for an idle processor, which a live preview never leaves."""
+        for key in keys:
+            self.app.post_message(events.Key("space" if key == " " else key, key if len(key) == 1 else None))
+            await asyncio.sleep(0)
+        await self.pilot._wait_for_screen()
+
+    async def fill(self, **values):
+        for key, value in values.items():
+            field = await self.until(lambda key=key: self.app.screen.query(f"Field#{key}").nodes)
+            field[0].entry.value = value
+
+    async def choose(self, button):
+        """Moves to a button with the Tab key, and presses it."""
+        await self.until(lambda: self.app.screen.query(f"Button#{button}") and self.focus)
+        for _ in range(20):
+            if self.focus == button:
+                return await self.press("enter")
+            before = self.app.focused
+            await self.press("tab")
+            await self.until(lambda before=before: self.app.focused is not before)
+        raise AssertionError(f"Tab never reaches {button}:\n{self.text}")
+
+    async def touch(self, words):
+        """Touches the last place where the screen says that."""
+        await self.sees(words)
+        y, line = [(y, line) for y, line in enumerate(self.text.splitlines()) if words in line][-1]
+        x = line.rindex(words) + len(words) // 2
+        for kind in events.MouseDown, events.MouseUp:
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        await self.press()
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not (value := condition()):
+            assert not self.app.crash and time.monotonic() < deadline, f"it never came true:\n{self.text}"
+            await asyncio.sleep(POLL_S)
+        return value
+
+    async def sees(self, *phrases):
+        await self.until(lambda: (text := self.text) and all(phrase in text for phrase in phrases))
+
+    async def misses(self, phrase):
+        await self.until(lambda: phrase not in self.text)
+
+    async def matches(self, name):
+        """Waits for the screen to equal its snapshot. `KIOSK_SNAPSHOTS=update` writes that instead."""
+        file = SNAPSHOTS / f"{name}.txt"
+        if os.environ.get("KIOSK_SNAPSHOTS") == "update":
+            await asyncio.sleep(0.7)
+            file.write_text(self._lasting(), encoding="utf-8")
+        expected = file.read_text(encoding="utf-8")
+        try:
+            await self.until(lambda: self._lasting() == expected)
+        except AssertionError:
+            assert self._lasting() == expected
+
+    def _lasting(self):
+        """Without what changes from run to run: faces, scores and times."""
+        lines = [strip.text for strip in self.strips()]
+        for picture in (*self.app.screen.query(Mirror), *self.app.screen.query(Plot)):
+            x, y, width, height = picture.region
+            for row in range(y, y + height):
+                lines[row] = lines[row][:x] + "·" * width + lines[row][x + width :]
+        text = "\n".join(line.rstrip() for line in lines) + "\n"
+        return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "YYYY-MM-DD hh:mm", text)
+
+
+@asynccontextmanager
+async def running(app, size=(80, 24)):
+    async with app.run_test(size=size, notifications=False) as pilot:
+        yield Terminal(pilot)
+
+
+@asynccontextmanager
+async def public_screen(appliance, size=(80, 24)):
+    async with running(PublicApp(appliance.paths), size) as terminal:
+        await terminal.until(lambda: terminal.app.screen.state)
+        yield terminal
+
+
+@asynccontextmanager
+async def console(appliance, name=ADMIN, size=(80, 24)):
+    async with running(AdminApp(appliance.paths), size) as terminal:
+        await terminal.fill(name=name, passphrase=PASSPHRASE)
+        await terminal.choose("submit")
+        await terminal.sees("Search by name", "Last seen")
+        await terminal.until(lambda: terminal.app.focused)
+        yield terminal
