@@ -17,3 +17,17 @@ def shared():
     if not (folder / "real").is_dir():
         pytest.skip("needs the reference data: set KIOSK_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def recognizer():
+    from kiosk import Recognizer
+
+    return Recognizer()
+
+
+@pytest.fixture(scope="session")
+def studio(shared):
+    from kiosk.simulation.sessions import Studio
+
+    return Studio(shared / "faces" / "ict_face_model.npz")
