@@ -4,8 +4,9 @@
 # tpm2-tools brings the libraries through which systemd reaches a TPM; their own names change with each release.
 base_packages=(python3 udev kmod procps tzdata libusb-1.0-0 libfreenect0.5 tpm2-tools)
 cage_packages=(cage foot seatd fonts-dejavu-core alsa-utils)
-# evdev is published as source only.
-build_packages=(python3-venv python3-dev gcc libc6-dev)
+build_packages=(python3-venv)
+# evdev has wheels for x86-64 alone.
+[ "$(uname -m)" = x86_64 ] || build_packages+=(python3-dev gcc libc6-dev)
 
 step() { echo "==> $*" >&2; }
 

@@ -152,7 +152,7 @@ secure_boot_change() {
 }
 
 doors() {
-    cd /mnt/doors || return
+    cd /mnt || return
     MODULES=/mnt/modules ./in_vm.sh
 }
 

@@ -47,7 +47,7 @@ class Machine:
         # Emulated vector instructions are slower than plain ones; NumPy needs those up to SSE4.2.
         options = f"""
             -machine q35 -m 3072 -nodefaults -nic none -display none -vga virtio -serial file:{self.console.name}
-            {"-accel kvm -cpu host -smp 2" if kvm else "-accel tcg -cpu Nehalem"}
+            {"-accel kvm -cpu host" if kvm else "-accel tcg -cpu Nehalem"}
             -drive file=disk.qcow2,if=virtio -device virtio-rng-pci
             -audiodev wav,id=speaker,path=speaker.wav -device AC97,audiodev=speaker
             -virtfs local,path=payload,mount_tag=payload,security_model=none,readonly=on

@@ -1,51 +1,17 @@
-"""Proves the deployment under a real systemd, in a VM. Usage, as root: python deploy/vm/prove.py [FOLDER]
-
-FOLDER (default build/vm) keeps the base system and the libraries for the next run, and takes pictures of the display.
-"""
+"""Boots the VM and takes it through the proof. Started by prove.sh, with the folder that it has prepared."""
 
 import re
-import shutil
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 from machine import Failed, Machine, wait_for
 
-from kiosk.capture.native import write_frame
-from kiosk.simulation import stage
-
-HERE = Path(__file__).resolve().parent
-PROJECT = HERE.parents[1]
-TOOLS = {
-    "mmdebstrap": "mmdebstrap",
-    "qemu-system-x86_64": "qemu-system-x86",
-    "qemu-img": "qemu-utils",
-    "swtpm": "swtpm",
-}
-RECORDINGS = {"ada": ("ada", 12), "ada-later": ("ada", 4), "ada-live": ("ada", 300), "ben": ("ben", 4)}
 ESCAPES = (
     *("ctrl-alt-f2", "alt-f1", "alt-left", "ctrl-alt-delete", "alt-sysrq-k", "alt-esc", "ctrl-shift-n", "ctrl-shift-u"),
     *("ctrl-c", "ctrl-z", "ctrl-backslash", "ctrl-q", "ctrl-d", "ctrl-p", "ctrl-s", "esc"),
 )
 WRITES_BEFORE_THE_CUT = 12
-
-
-def prepare(base: Path, payload: Path) -> None:
-    payload.mkdir(parents=True, exist_ok=True)
-    if not (base / "base.img").exists():
-        subprocess.run([HERE / "base.sh", base], check=True)
-    if not (payload / "modules/gpio_sim.ko").exists():
-        release = (base / "release").read_text().strip()
-        subprocess.run([PROJECT / "tests/doors/build_gpio_sim.sh", release, payload / "modules"], check=True)
-    subprocess.run([HERE.parent / "bundle.sh", payload / "bundle"], check=True)
-    for name in ("guest.sh", "writer.py"):
-        shutil.copy(HERE / name, payload)
-    shutil.copytree(PROJECT / "tests/doors", payload / "doors", dirs_exist_ok=True)
-    for seed, (name, (who, frames)) in enumerate(RECORDINGS.items()):
-        (payload / name).mkdir(exist_ok=True)
-        for number, frame in enumerate(stage.capture(who, seed, frames, turning=name == "ada").frames):
-            write_frame(payload / name / f"{number:03}.png", frame)
 
 
 def step(machine: Machine, title: str, command: str) -> None:
@@ -96,11 +62,8 @@ def prove(machine: Machine) -> None:
 
 
 def main() -> None:
-    if missing := [package for program, package in TOOLS.items() if not shutil.which(program)]:
-        sys.exit(f"tools are missing; run: apt-get install {' '.join(missing)}")
-    base = Path(sys.argv[1] if len(sys.argv) > 1 else PROJECT / "build/vm").resolve()
+    base = Path(sys.argv[1])
     machine = Machine(base, base / "run")
-    prepare(base, machine.folder / "payload")
     try:
         machine.wipe()
         machine.boot()
