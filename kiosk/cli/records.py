@@ -4,7 +4,8 @@ import csv
 import os
 import re
 import sys
-from argparse import ArgumentParser, Namespace, _SubParsersAction
+import time
+from argparse import SUPPRESS, ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Iterable, Sequence
 from getpass import getpass
 from typing import TYPE_CHECKING, Any, TextIO
@@ -24,7 +25,10 @@ def add_action(
     actions: "_SubParsersAction[Any]", name: str, run: Callable[[Namespace], int], help: str
 ) -> ArgumentParser:
     parser: ArgumentParser = actions.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    nested = len(parser.prog.split()) > 2  # its default would undo a --json that came before it
+    parser.add_argument(
+        "--json", action="store_true", default=SUPPRESS if nested else False, help="print one JSON object a line"
+    )
     parser.set_defaults(run=run)
     return parser
 
@@ -41,13 +45,17 @@ def show_table(arguments: Namespace, records: Sequence[Any], columns: dict[str, 
         for record in records:
             show(arguments, record, "")
     elif records:
-        rows = [list(columns), *([printable(cell(record) or "") for cell in columns.values()] for record in records)]
+        rows = [list(columns), *([_worded(cell(record)) for cell in columns.values()] for record in records)]
         widths = [min(40, max(map(len, column))) for column in zip(*rows, strict=True)]
         for row in rows:
             say("  ".join(map(str.ljust, row, widths)).rstrip())
     else:
         warn("none")
     return SUCCESS
+
+
+def _worded(value: object) -> str:
+    return printable(", ".join(map(str, value)) if isinstance(value, list) else value or "")
 
 
 def write_csv(file: TextIO, fields: Sequence[str], records: Iterable[Any]) -> None:
@@ -108,7 +116,11 @@ def owner_of(gallery: "Gallery") -> str:
     """Signs an owner in, for the commands that work on the files and not through the daemon."""
     from kiosk.cli.session import credentials
 
-    account = gallery.admins.sign_in(*credentials())
+    name, passphrase = credentials()
+    if wait_s := gallery.admins.wait_s(name):  # each run starts the wait anew, so "try again" would never succeed
+        warn(f"Too many wrong passphrases; waiting {wait_s} s.")
+        time.sleep(wait_s)
+    account = gallery.admins.sign_in(name, passphrase)
     if account.role != "owner":
         raise KioskError(f"{account.name} is an {account.role}, and this needs an owner")
     return account.name

@@ -63,11 +63,14 @@ class Admins:
         admin = self._find(name)
         return admin.account if admin else None
 
+    def wait_s(self, name: str) -> int:
+        return self._failures.standing(_subject(name)).wait_s
+
     def sign_in(self, name: str, passphrase: str) -> Account:
         """An unknown name gets the same answer, work and waits as a wrong passphrase."""
         subject = _subject(name)
         with self._signing_in:
-            if wait_s := self._failures.standing(subject).wait_s:
+            if wait_s := self.wait_s(name):
                 raise SignInRefused(f"too many wrong passphrases; try again in {wait_s} s")
             admin = self._find(name)
             verifier = admin.verifier if admin else Verifier(bytes(16))

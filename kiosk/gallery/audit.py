@@ -5,11 +5,12 @@ it. Erasure removes both the rows and the secret, after which nothing ties their
 """
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from itertools import islice
 
-from kiosk.gallery.chain import BLOCK, Chain, Entry
+from kiosk.gallery.chain import BLOCK, Act, Chain, Entry
 from kiosk.gallery.crypto import blind
 from kiosk.gallery.directory import Directory, Member
 from kiosk.gallery.fields import same
@@ -71,32 +72,24 @@ class Audit:
         """Newest first, from `since` up to but not including `until`. Page back with the last cursor as `before`."""
         wanted, low, high = {same(kind) for kind in kinds}, since or EARLIEST, until or LATEST
 
-        def fits(kinds: Iterable[str], admins: Iterable[str | None], earliest: datetime, latest: datetime) -> bool:
-            return (
-                (not wanted or not wanted.isdisjoint(kinds))
-                and latest >= low
-                and earliest < high
-                and (not admin or any(name and same(name) == same(admin) for name in admins))
-            )
+        @cache
+        def is_wanted(act: Act) -> bool:
+            return (not wanted or act[0] in wanted) and (not admin or same(act[1] or "") == same(admin))
+
+        def fits(entry: Entry | None) -> bool:
+            return bool(entry and low <= entry.time < high and is_wanted((entry.kind, entry.admin)))
 
         def blocks(first: int, last: int) -> Numbered:
             for block in range((last - 1) // BLOCK, (first - 1) // BLOCK - 1, -1):
                 held = self.chain.summary(block)
-                if held is None or fits(held.kinds, held.admins, held.earliest, held.latest):
+                if held is None or (held.latest >= low and held.earliest < high and any(map(is_wanted, held.acts))):
                     yield from reversed(list(self.chain.entries(block * BLOCK + 1, min(last, (block + 1) * BLOCK))))
 
         with self._vault.reading():
             head = self.chain.head()
             last = head.last if before is None else min(head.last, before - 1)
             entries = self._about(person, last) if person else blocks(head.first, last)
-            return self._events(
-                (
-                    (number, each)
-                    for number, each in entries
-                    if each and fits([each.kind], [each.admin], *[each.time] * 2)
-                ),
-                limit,
-            )
+            return self._events(((number, entry) for number, entry in entries if fits(entry)), limit)
 
     def verify(self) -> Verification:
         with self._vault.reading():

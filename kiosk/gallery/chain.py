@@ -15,6 +15,8 @@ MAX_ENTRIES = 1_000_000
 MAX_PROBLEMS = 100
 PADDED_TO = 256  # bytes, so that an entry's length does not tell a grant from a refusal
 
+Act = tuple[str, str | None]  # an entry's kind and its admin
+
 
 class Entry(Struct, array_like=True, gc=False):
     time: datetime
@@ -33,8 +35,7 @@ class Summary(Struct, array_like=True):
 
     earliest: datetime
     latest: datetime
-    kinds: set[str]
-    admins: set[str | None]
+    acts: set[Act]
 
 
 class Head(Struct):
@@ -85,7 +86,7 @@ class Chain:
         for number, plain in self._plain(head.first, 2**62):
             if number != expected:
                 problems.append(_missing(expected, number - 1))
-            elif plain and previous and decode(plain).previous != previous:
+            elif plain and previous and decode(plain).previous not in (previous, b""):  # empty after a lost head
                 problems.append(f"entry {number} does not follow from entry {number - 1}")
             if plain is None:
                 problems.append(f"entry {number} is damaged")
@@ -94,7 +95,7 @@ class Chain:
                 return Verification(count, head.hash.hex(), [*problems, "and perhaps more"])
         if expected <= head.last:
             problems.append(_missing(expected, head.last))
-        elif previous and previous != head.hash:
+        elif previous and head.hash and previous != head.hash:
             problems.append("the newest entry is not the one that was recorded")
         return Verification(count, head.hash.hex(), problems)
 
@@ -112,7 +113,7 @@ class Chain:
     def _summarise(self, block: int) -> None:
         entries = [entry for _, entry in self.entries(block * BLOCK + 1, (block + 1) * BLOCK) if entry]
         times = [entry.time for entry in entries]
-        summary = Summary(min(times), max(times), {each.kind for each in entries}, {each.admin for each in entries})
+        summary = Summary(min(times), max(times), {(each.kind, each.admin) for each in entries})
         self._vault.put("summary", _place(block), summary)
 
     def _prune(self, head: Head) -> None:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from kiosk.gallery.errors import Damaged, StorageFault
@@ -19,7 +20,7 @@ CREATE TABLE records (kind TEXT NOT NULL, name BLOB NOT NULL, body BLOB NOT NULL
 CREATE TABLE audit (entry INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE mentions (entry INTEGER PRIMARY KEY, person BLOB NOT NULL);
 CREATE INDEX mentions_by_person ON mentions (person);
-CREATE TABLE erased (person BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE erased (person BLOB PRIMARY KEY, id_mark BLOB NOT NULL) WITHOUT ROWID;
 """
 TABLES = ("slots", "records", "audit", "mentions", "erased")
 
@@ -56,6 +57,14 @@ def building(draft: Path) -> Iterator[sqlite3.Connection]:
         db.commit()
 
 
+def identity(path: Path) -> int:
+    """Changes when another file takes this one's place."""
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError as error:
+        raise Damaged(f"{path}: the gallery has gone; put it back, or run `kiosk restore` with a backup") from error
+
+
 def connect(path: Path, live: bool = True) -> sqlite3.Connection:
     """Never creates the file. One that is not `live` is a scratch copy, and keeps no log beside it."""
     with faults(path):
@@ -66,6 +75,7 @@ def connect(path: Path, live: bool = True) -> sqlite3.Connection:
             isolation_level=None,
             check_same_thread=False,
         )
+        db.text_factory = partial(str, errors="replace")  # one flipped bit turns a blob into text that is not UTF-8
         try:
             if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise Damaged(f"{path}: emptied, or not a gallery; {RESTORE}")

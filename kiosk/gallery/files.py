@@ -48,6 +48,8 @@ def promote(draft: Path, path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """A file to fill, which then takes the place of `path`."""
     try:
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            raise StorageFault(f"{path}: a link, folder or device, which is never replaced; name a plain file")
         with scratch(path) as draft:
             yield draft
             promote(draft, path)

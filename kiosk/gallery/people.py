@@ -101,6 +101,8 @@ class People:
             member = gallery.looks.store(member._replace(details=details), looks, add=purpose == "add_look")
             if purpose != "add_look":
                 gallery.failures.clear(person_subject(person))
+            if purpose == "replace":
+                self._vault.scrub()  # they may be withdrawing their face for a card and a PIN
             text = {"new": "Enrolled", "replace": "Enrolled again", "add_look": "Look added"}[purpose]
             gallery.audit.append("enrolled", purpose, text, person=person, admin=consent.admin)
             return self._view(member)
@@ -124,7 +126,7 @@ class People:
 
     def erase(self, person: str, *, by: str) -> None:
         with self._vault.writing():
-            self.destroy(self._directory.damaged_uid(person) or self.member(person).uid, person)
+            self._erase(self._directory.damaged_uid(person) or self.member(person).uid, person)
             self._gallery.audit.append("erased", "admin", "A person was erased", admin=by)
 
     def expire(self, unseen_days: int) -> list[str]:
@@ -134,7 +136,7 @@ class People:
             age_s = retention.tick()
             for uid, _, details in list(self._directory.index.by_uid.values()):
                 if reason := retention.overdue(details, age_s, unseen_days):
-                    self.destroy(uid, details.id)
+                    self._erase(uid, details.id)
                     self._gallery.audit.append("erased", reason, f"A person was erased as {reason}")
                     erased.append(details.id)
         return erased
@@ -186,7 +188,10 @@ class People:
         self._directory.remove(uid)
         self._gallery.audit.unlink(uid)
         self._gallery.failures.clear(person_subject(person))
-        self._gallery.erased.add(uid)
+
+    def _erase(self, uid: bytes, person: str) -> None:
+        self.destroy(uid, person)
+        self._gallery.erased.add(uid, self._gallery.erased.mark(person))
 
     def _if_whole(self, member: Member | None) -> Person | None:
         return self._view(member) if member and member.uid not in self._directory.index.damaged else None

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 MAX_FILE_BYTES = 40_000_000  # of a roster or an export, which travels in one message as base 64
 
 Role = Literal["owner", "enroller", "auditor"]
+Action = Literal["add", "update", "unchanged", "error"]
 
 
 class Notice(Struct, frozen=True):
@@ -40,8 +41,11 @@ class RosterRow(Struct, frozen=True):
     line: int
     id: str
     name: str
-    action: Literal["add", "update", "unchanged", "error"]
+    action: Action
     problem: str = ""
+    groups: list[str] = []  # this and the rest: as the person then stands
+    card: str | None = None
+    expires: date | None = None
 
 
 class Group(Struct, frozen=True):

@@ -13,6 +13,7 @@ from kiosk.gallery.archive import BACKUP, Archive
 from kiosk.gallery.arrivals import admit, is_here, looks_of
 from kiosk.gallery.crypto import new_key
 from kiosk.gallery.database import TABLES, building, gallery_file
+from kiosk.gallery.erased import NO_MARK
 from kiosk.gallery.errors import Damaged, Invalid, WrongKey
 from kiosk.gallery.fields import same
 from kiosk.gallery.files import exclusive, scratch
@@ -31,7 +32,7 @@ def restore_new(paths: Paths, backup: Path, ask_phrase: AskPhrase) -> Merged:
     """Where there is no gallery: brings back everything, admins and the audit trail included."""
     with first_gallery(paths) as draft, _unpacked(paths, backup, draft, [], ask_phrase) as gallery:
         with gallery.transaction():
-            erased = _erase(gallery, gallery.erased.all())
+            erased = _erase(gallery, _erasures(gallery, gallery))
             only_master(gallery, _usable_master(paths))
             gallery.audit.append("restore", "whole", "Restored from a backup")
         return Merged(len(gallery.people), 0, erased, gallery.check())
@@ -97,14 +98,24 @@ def _usable_master(paths: Paths) -> bytes:
         return master.read()
 
 
-def _erase(gallery: Gallery, uids: set[bytes]) -> int:
+def _erasures(source: Gallery, gallery: Gallery) -> dict[bytes, bytes]:
+    """All that either knows of, and anyone in the backup whose ID has been erased since, under whatever record."""
+    known, before = gallery.erased.all(), source.erased.stored()
+    since = {mark for uid, mark in known.items() if uid not in before}
+    index = source.directory.index
+    people = {uid: member.details.id for uid, member in index.by_uid.items()} | index.damaged
+    namesakes = {uid: NO_MARK for uid, person in people.items() if since and source.erased.mark(person) in since}
+    return namesakes | before | known
+
+
+def _erase(gallery: Gallery, erasures: dict[bytes, bytes]) -> int:
     """Remembers them as erased, and erases those who are here."""
     index, count = gallery.directory.index, 0
-    for uid in uids:
+    for uid, mark in erasures.items():
         if person := (index.by_uid[uid].details.id if uid in index.by_uid else index.damaged.get(uid)):
             gallery.people.destroy(uid, person)
             count += 1
-        gallery.erased.add(uid)
+        gallery.erased.add(uid, mark)
     return count
 
 
@@ -134,7 +145,7 @@ def _copy_rules(source: Gallery, gallery: Gallery, replace: bool) -> None:
 
 def _copy_people(source: Gallery, gallery: Gallery, damaged: set[bytes], replace: bool) -> Merged:
     here, there = gallery.directory.index, source.directory.index
-    erased = gallery.erased.all() | source.erased.all()
+    erased = _erasures(source, gallery)
     _erase(gallery, erased)
     if replace:
         unreadable = set(source.damaged_people())  # the copy that is here is then the only good one
@@ -161,4 +172,4 @@ def _copy_people(source: Gallery, gallery: Gallery, damaged: set[bytes], replace
         except Damaged:
             continue  # named below
     problems += [f"the record of {person} is damaged in the backup" for person in there.damaged.values()]
-    return Merged(added, kept, len(erased & there.by_uid.keys()), problems)
+    return Merged(added, kept, len(erased.keys() & there.by_uid.keys()), problems)

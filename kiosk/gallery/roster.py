@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 
 from kiosk.gallery.dates import NOTHING, day_comes_first, read_date
 from kiosk.gallery.directory import Member
@@ -9,7 +10,7 @@ from kiosk.gallery.errors import Damaged, Invalid
 from kiosk.gallery.fields import clean_id, same, same_card
 from kiosk.gallery.gallery import Gallery
 from kiosk.gallery.people import Changes
-from kiosk.gallery.records import RosterRow
+from kiosk.gallery.records import Action, RosterRow
 from kiosk.gallery.sheet import Line, read_sheet
 
 
@@ -37,11 +38,11 @@ def import_roster(gallery: Gallery, content: bytes, apply: bool = False, *, by: 
             except (Invalid, Damaged) as error:
                 rows.append(RosterRow(line.number, person, name, "error", str(error)))
                 continue
-            if new == old or same(person) in done:
-                rows.append(RosterRow(line.number, new.details.id, new.details.name, "unchanged"))
-            else:
-                rows.append(RosterRow(line.number, new.details.id, new.details.name, "update" if old else "add"))
-                planned.append((new, rows[-1].action))
+            held = new.details
+            action: Action = "unchanged" if new == old or same(person) in done else "update" if old else "add"
+            rows.append(RosterRow(line.number, held.id, held.name, action, "", held.groups, held.card, held.expires))
+            if action != "unchanged":
+                planned.append((new, action))
                 done.add(same(person))
         for member, action in planned if apply else []:
             gallery.directory.save(member)
@@ -84,7 +85,8 @@ def _clashes(lines: list[Line]) -> dict[int, str]:
     for line in lines:
         for field, what, key in (("id", "ID", same), ("card", "card", same_card)):
             if (text := line.cells.get(field, "")) and text.lower() not in NOTHING:
-                sharing[what, key(re.sub(r"^(\d+)[.,]00?$", r"\1", text))].append(line)
+                with suppress(Invalid):  # that row is refused anyway
+                    sharing[what, key(_number(text, what))].append(line)
     clashes = {}
     for (what, _), alike in sharing.items():
         if other := next((line for line in alike if line.cells != alike[0].cells), None):

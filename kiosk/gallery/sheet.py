@@ -15,6 +15,7 @@ from kiosk.gallery.fields import searchable
 from kiosk.gallery.records import MAX_FILE_BYTES
 
 MAX_ROWS = 100_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 HEADER_WITHIN = 30  # lines; titles and notes may come first
 HEADINGS = {
     "id": "id personid userid employeeid staffid studentid memberid employeenumber employeeno staffnumber staffno"
@@ -42,9 +43,8 @@ def read_sheet(content: bytes) -> list[Line]:
         raise Invalid(f"a roster is at most {MAX_FILE_BYTES // 10**6} MB; split it")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise Invalid("the roster is a workbook; save it as CSV UTF-8")
-    decoded = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, enable_fallback=False
-    ).best()
+    readings = from_bytes(content, cp_isolation=ENCODINGS, threshold=10, enable_fallback=False)
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)  # nearly anything is cp1252
     if decoded is None:
         raise Invalid("the roster is not text; save it as CSV UTF-8")
     lines = StringIO(str(decoded), newline="").readlines()
@@ -86,11 +86,11 @@ def _fields(header: list[str]) -> list[str | None]:
 
 
 def _rows(lines: list[str], start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader([*lines[start:], ""], delimiter=delimiter, skipinitialspace=True)
     number = start + 1
     try:
         for cells in reader:
-            if any("\n" in cell and cell.count(delimiter) > 1 and cell.endswith("\n") for cell in cells):
+            if cells and start + reader.line_num > len(lines):  # a cell has swallowed the empty line that was added
                 raise csv.Error
             yield number, [_cell(cell) for cell in cells]
             number = start + reader.line_num + 1
@@ -113,4 +113,6 @@ def _line(number: int, cells: list[str], fields: list[str | None]) -> Line:
             named["name"] = whole
     if any(cells[len(fields) :]):
         return Line(number, named, "it has more cells than the header; put quotes round a cell that holds a separator")
+    if any(re.search("[\r\n].*[,;\t|]", cell) for field, cell in named.items() if field != "groups"):
+        return Line(number, named, "a cell runs on into the next rows; check its quotes")
     return Line(number, named)

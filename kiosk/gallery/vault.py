@@ -11,7 +11,7 @@ from typing import TypeVar
 from msgspec import msgpack
 
 from kiosk.gallery.crypto import Cipher, blind
-from kiosk.gallery.database import BUSY_MS, connect, faults
+from kiosk.gallery.database import BUSY_MS, connect, faults, identity
 from kiosk.gallery.errors import Damaged
 from kiosk.gallery.keyring import Keyring
 
@@ -35,7 +35,7 @@ class Vault:
         self._data_version = None
         self._after_commit: list[Callable[[], None]] = []
         self._must_scrub = live  # the last run may have been killed between an erasure and its scrub
-        self.db = connect(path, live)
+        self._file, self.db = identity(path), connect(path, live)
         try:
             with self.reading():
                 pass
@@ -61,6 +61,7 @@ class Vault:
             if self.db.in_transaction:
                 yield
                 return
+            self._follow_file()
             changes = self.db.total_changes
             self.db.execute(begin)
             try:
@@ -77,6 +78,13 @@ class Vault:
                 self._after_commit.pop()()
             if self._must_scrub:
                 self._scrub()
+
+    def _follow_file(self) -> None:
+        """SQLite would go on writing to a file that was deleted or replaced, and lose all of it."""
+        if (file := identity(self.path)) != self._file:
+            former, self.db = self.db, connect(self.path)
+            self._file, self._data_version = file, None
+            former.close()
 
     def _catch_up(self) -> None:
         version = self.db.execute("PRAGMA data_version").fetchone()[0]

@@ -1,6 +1,6 @@
 """Kills a process at a random point in its work, and checks the gallery. It forks, so it runs apart from pytest.
 
-    python -m tests.gallery.crashes FOLDER KILLS
+python -m tests.gallery.crashes FOLDER KILLS
 """
 
 import json

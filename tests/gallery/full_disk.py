@@ -1,7 +1,7 @@
 """Does each kind of work with less and less missing room, until it succeeds. Each failure must change nothing.
 
-    python -m tests.gallery.full_disk FOLDER fill     on a small file system of its own, which it fills
-    python -m tests.gallery.full_disk FOLDER limit    anywhere, with a limit on the size of files
+python -m tests.gallery.full_disk FOLDER fill     on a small file system of its own, which it fills
+python -m tests.gallery.full_disk FOLDER limit    anywhere, with a limit on the size of files
 """
 
 import os

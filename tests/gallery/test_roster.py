@@ -125,7 +125,9 @@ class TestAnyInput:
     def test_utf8_is_never_misread(self, name):
         assert read_sheet(f"id,name\n1,{name}\n".encode())[0].cells["name"] == name
 
-    @given(st.dates(date(1990, 1, 1), date(2060, 1, 1)), st.sampled_from(["%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%Y%m%d"]))
+    @given(
+        st.dates(date(1990, 1, 1), date(2060, 1, 1)), st.sampled_from(["%d.%m.%Y", "%d %B %Y", "%b %d, %Y", "%Y%m%d"])
+    )
     def test_a_date_that_can_mean_one_day_is_read(self, day, form):
         assert read_date(day.strftime(form)) == day
 

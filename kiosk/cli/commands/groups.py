@@ -69,6 +69,6 @@ def _show(arguments: Namespace, groups: list[Any]) -> int:
         "HOURS": lambda group: group.hours or "always",
         "FROM": lambda group: group.valid_from,
         "UNTIL": lambda group: group.valid_until,
-        "HOLIDAYS": lambda group: " ".join(map(str, group.holidays)),
+        "HOLIDAYS": lambda group: group.holidays,
     }
     return show_table(arguments, groups, columns)

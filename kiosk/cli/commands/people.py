@@ -68,7 +68,7 @@ def _table(arguments: Namespace, people: list["Person"]) -> int:
         "ID": lambda person: person.id,
         "NAME": lambda person: person.name,
         "STATE": _state,
-        "GROUPS": lambda person: ", ".join(person.groups),
+        "GROUPS": lambda person: person.groups,
         "CARD": lambda person: person.card,
         "EXPIRES": lambda person: person.expires,
         "LAST SEEN": lambda person: person.last_seen and f"{person.last_seen.astimezone():%Y-%m-%d %H:%M}",
@@ -168,7 +168,7 @@ def _import(arguments: Namespace) -> int:
     from kiosk.daemon.protocol.people import ImportRoster
 
     rows = _call(ImportRoster(_read(arguments.file), arguments.apply))
-    fields = ("line", "action", "id", "name", "problem")
+    fields = ("line", "action", "id", "name", "groups", "card", "expires", "problem")
     show_table(arguments, rows, {field.upper(): attrgetter(field) for field in fields})
     counts = Counter(row.action for row in rows)
     summary = f"{counts['add']} added, {counts['update']} updated, {counts['unchanged']} unchanged"
