@@ -25,7 +25,6 @@ class References:
 
     def __init__(self, recognizer: Recognizer, owners: list[str], templates: np.ndarray) -> None:
         self._recognizer, self.owners, self._templates = recognizer, owners, templates
-        self._index = recognizer.index(templates) if owners else None
 
     @classmethod
     def load(cls, recognizer: Recognizer, gallery: Gallery) -> Self:
@@ -33,7 +32,8 @@ class References:
         return cls(recognizer, owners, from_bytes(joined, len(owners)))
 
     def scores(self, probe: np.ndarray) -> np.ndarray:
-        return np.zeros(0) if self._index is None else self._index.scores(probe)
+        """Exact: one product of a matrix and a vector, which runs at the speed of memory."""
+        return self._recognizer.scores(probe[None], self._templates)[0] if self.owners else np.zeros(0)
 
     def replacing(self, changed: Mapping[str, np.ndarray]) -> "References":
         """With those people's templates in place of their old ones."""

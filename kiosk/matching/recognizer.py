@@ -27,17 +27,6 @@ class Comparison:
     accepted: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Index:
-    """Exact search of many references (R, D)."""
-
-    recognizer: "Recognizer"
-    references: np.ndarray
-
-    def scores(self, probe: np.ndarray) -> np.ndarray:
-        return self.recognizer.scores(probe[None], self.references)[0]
-
-
 class Recognizer:
     def __init__(self, matcher: str = "default", models: Path | str | None = None) -> None:
         if matcher not in MATCHERS:
@@ -63,9 +52,6 @@ class Recognizer:
     def compare(self, a: np.ndarray, b: np.ndarray) -> Comparison:
         score = float(self.scores(a[None], b[None])[0, 0])
         return Comparison(score, score >= self.threshold)
-
-    def index(self, references: np.ndarray) -> Index:
-        return Index(self, np.ascontiguousarray(references, np.float32))
 
     def faces(self, capture: Capture) -> list[Face]:
         """The usable face of each frame that has one. A burst in which frames repeat, or most are fakes, has none."""

@@ -135,7 +135,6 @@ class Rig:
                 closing(Kiosk(self.paths, config, feed, self.recognizer, open_gallery=self._open)) as kiosk,
                 suppress(asyncio.CancelledError),
             ):
-                kiosk.eye.guard = standins.Guard()
                 await kiosk.catch_up()
                 serving = asyncio.create_task(service.serve(kiosk, listeners))
                 started.set_result((kiosk, lambda: loop.call_soon_threadsafe(serving.cancel)))

@@ -111,25 +111,6 @@ class Recognizer:
     def scores(self, probes, references):
         return 10 * probes @ references.T
 
-    def index(self, references):
-        return Index(references)
-
-
-@dataclass
-class Index:
-    references: np.ndarray
-
-    def scores(self, probe):
-        return 10 * self.references @ probe
-
-
-class Guard:
-    last = None
-
-    def fresh(self, frame):
-        last, self.last = self.last, frame.depth_mm[0, 1]
-        return last != self.last
-
 
 class Sensor:
     """Shows `faces`, an endless iterator, one each `gap_s`."""
