@@ -7,7 +7,9 @@ from kiosk.face.face import Face, Sighting
 from kiosk.face.problems import Spoof
 
 FRAMES = 4
-MAX_SPOOF_FRAMES = 8  # one odd frame must not refuse a live person, nor may a mask wait for four lucky ones
+# One odd frame must not refuse a live person, nor may a mask or a loop wait for four lucky ones.
+MAX_SPOOF_FRAMES = 8
+MAX_REPEATED_FRAMES = 3
 
 SameFace = Callable[[Face, Face], bool]
 
@@ -26,9 +28,8 @@ class Burst:
         if isinstance(sighting.problem, Spoof):
             self._spoofs.append(sighting.problem)
             face = None
-        if face is None or not all(
-            self._same_face(earlier, face) for earlier in self._faces[:1] + self._faces[1:][-1:]
-        ):
+        first_and_last = self._faces[:1] + self._faces[1:][-1:]
+        if face is None or not all(self._same_face(earlier, face) for earlier in first_and_last):
             self._faces = []
         if face is not None and sighting.usable:
             self._faces.append(face)
@@ -44,6 +45,7 @@ class Burst:
     @property
     def spoof(self) -> Reason | None:
         """Why the attempt should end now, once too many frames have failed."""
-        if len(self._spoofs) < MAX_SPOOF_FRAMES * self._frames // FRAMES or not self._spoofs:
-            return None
-        return Reason.REPEATED_FRAMES if self._spoofs[-1] is Spoof.REPEATED_FRAMES else Reason.SPOOF
+        repeats, spoofs = (MAX_REPEATED_FRAMES, MAX_SPOOF_FRAMES) if self._frames > 1 else (1, 1)
+        if self._spoofs.count(Spoof.REPEATED_FRAMES) >= repeats:
+            return Reason.REPEATED_FRAMES
+        return Reason.SPOOF if len(self._spoofs) >= spoofs else None

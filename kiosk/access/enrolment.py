@@ -13,8 +13,8 @@ from kiosk.gallery.people import Changes, Purpose
 from kiosk.gallery.records import Consent, Notice, Person
 from kiosk.matching.recognizer import Recognizer
 
-# How far below the threshold a further file may score against the first. About one stranger in a hundred reaches
-# that, where one person's captures nearly always do: it catches a file of the wrong person.
+# How far below the threshold a further look may score against the others. At most one stranger in a hundred reaches
+# that, where one person's captures nearly always do: it catches the wrong file, or a look added to a mistyped ID.
 SAME_PERSON_SLACK = 2.0
 
 
@@ -28,7 +28,7 @@ class Enrolment:
     purpose: Purpose
     changes: Changes
     notice: Notice
-    kept_looks: int = 0
+    kept: list[np.ndarray] = field(default_factory=list)  # the templates of stored looks that will stay
     consent: Consent | None = None
     looks: list[Look] = field(default_factory=list)
 
@@ -42,13 +42,14 @@ class Enrolment:
         return self.consent
 
     def add(self, recognizer: Recognizer, surface: Surface) -> None:
-        if self.kept_looks + len(self.looks) >= MAX_LOOKS:
+        known = [*self.kept, *self.templates]
+        if len(known) >= MAX_LOOKS:
             raise LookRefused(f"a person has at most {MAX_LOOKS} looks; frames of one sitting belong in one folder")
         template = recognizer._decisive(surface)
-        if self.looks:
-            score = recognizer.scores(template[None], self.templates).max()
+        if known:
+            score = recognizer.scores(template[None], np.array(known)).max()
             if not score >= recognizer.threshold - SAME_PERSON_SLACK:
-                raise LookRefused("it does not look like the same person as the captures before it")
+                raise LookRefused("it does not look like the same person as their other looks")
         self.looks.append(Look(surface.to_bytes(), references.to_bytes(template), recognizer.model_id))
 
     def commit(self, gallery: Gallery) -> Person:

@@ -45,6 +45,10 @@ class Gate:
     def __init__(self, gallery: Gallery, config: Config) -> None:
         self._gallery, self._config, self._lockout = gallery, config, Lockout(gallery)
 
+    def takes(self, claim: Claim) -> bool:
+        """Whether an attempt may even begin."""
+        return not (claim.anonymous and self._config.access.mode == "id+face")
+
     def plan(self, claim: Claim) -> Plan | Decision:
         """What to ask for, or why to ask for nothing."""
         all_three = self._config.access.mode == "card+pin+face"

@@ -39,19 +39,22 @@ def survey(scores: np.ndarray, threshold: float) -> Survey:
 
 
 def _tightening(values: np.ndarray, first: np.ndarray, second: np.ndarray, threshold: float) -> float:
-    """The least that brings each high score's rate, at its lower 99% bound, back to the promised one.
+    """What brings the rate back to the promised one, judged at the score where it is most surely too high.
 
-    Only pairs that share nobody are counted, so that one odd enrolment is not taken for many findings.
+    Nothing is added unless even the lower 99% bound of that rate is too high. Only pairs that share nobody are
+    counted, so that one odd enrolment is not taken for many findings.
     """
     high = np.flatnonzero(values >= threshold - NEAR)
     counted: set[int] = set()
-    needed = threshold
+    surest = needed = threshold
     for at in high[np.argsort(-values[high])][: 10 * SAMPLE_PEOPLE]:
         if first[at] not in counted and second[at] not in counted:
             counted |= {first[at], second[at]}
-            rate = _at_least(len(counted) // 2) / len(values)
-            if len(counted) // 2 >= MIN_EVIDENCE and rate > FMR:
-                needed = max(needed, float(values[at]) + math.log10(rate / FMR))
+            count, score, allowed = len(counted) // 2, float(values[at]), FMR * len(values)
+            if count >= MIN_EVIDENCE and (excess := _at_least(count) / allowed) > 1:
+                surest, needed = max(
+                    (surest, needed), (score + math.log10(excess), score + math.log10(count / allowed))
+                )
     return min(needed - threshold, MAX_TIGHTENING)
 
 

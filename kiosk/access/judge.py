@@ -20,9 +20,7 @@ class Judge:
     policy: Policy
 
     def verify(self, person: str, probe: np.ndarray, share: float = 1.0) -> Decision:
-        if not len(templates := self.stored(person)):  # a new model may not have reached them yet
-            templates = np.array([self._template(surface) for surface in self.gallery.looks.surfaces(person)])
-        return self.compare(person, templates, probe, share)
+        return self.compare(person, self.templates(person), probe, share)
 
     def compare(self, person: str, templates: np.ndarray, probe: np.ndarray, share: float = 1.0) -> Decision:
         if not len(templates):
@@ -34,6 +32,12 @@ class Judge:
         if found.person and not self.verify(found.person, probe, share).granted:  # erased or enrolled anew since
             return replace(found, reason=Reason.UNKNOWN_FACE, person=None)
         return found
+
+    def templates(self, person: str) -> np.ndarray:
+        """One for each look, even if a new model has not reached them yet."""
+        if len(stored := self.stored(person)):
+            return stored
+        return np.array([self._template(surface) for surface in self.gallery.looks.surfaces(person)])
 
     def stored(self, person: str) -> np.ndarray:
         looks = self.gallery.looks.templates(person, self.recognizer.model_id)

@@ -33,7 +33,7 @@ class Attempts:
     async def start(self, claim: Claim) -> int:
         """Returns once the screen shows the attempt, which goes on whether or not its starter stays."""
         kiosk = self._kiosk
-        if kiosk.gallery and claim.anonymous and kiosk.config.access.mode == "id+face":
+        if not kiosk.gate.takes(claim):
             raise Refusal(Code.FORBIDDEN, 'access.mode is "id+face": give an ID or a card, or set it to "face"')
         kiosk.desk.take()
         number = self._number = self._number + 1
@@ -56,7 +56,7 @@ class Attempts:
                 verdict = await self._conclude(kiosk.gate, claim, await self._examine(kiosk.gate, claim))
                 kiosk.warnings.pop("attempt", None)
             except Exception as error:
-                cause = str(error) if isinstance(error, StorageFault) else describe(error)
+                cause = str(error) if isinstance(error, StorageFault | Refusal) else describe(error)
                 log.error("an attempt failed, and the door stayed shut: %s", cause)
                 kiosk.warnings["attempt"] = f"the last attempt failed: {cause}"
                 verdict = Verdict(Outcome.FAULT)
@@ -92,7 +92,10 @@ class Attempts:
             return lambda probe, share: Decision(doomed)
         if plan.person is not None:
             return partial(kiosk.judge.verify, plan.person)
-        everyone = await asyncio.wait_for(kiosk.search.references(), kiosk.config.access.attempt_s)
+        try:
+            everyone = await asyncio.wait_for(kiosk.search.references(), kiosk.config.access.attempt_s)
+        except TimeoutError as error:
+            raise Refusal(Code.BUSY, "the search is not ready yet; an ID or a card works meanwhile") from error
         return partial(kiosk.judge.identify, everyone)
 
     async def _conclude(self, gate: Gate, claim: Claim, decision: Decision) -> Verdict:

@@ -77,9 +77,8 @@ async def _report_sensor(kiosk: Kiosk) -> None:
         kiosk.desk.show(sensor=state)
         systemd.notify(f"STATUS=sensor {state}")
         if state is not before.state and state is not SensorState.STARTING:
-            words = f"sensor {state}" + (
-                f": {detail}" if detail and not kiosk.feed.single_shot else ""
-            )  # files bear names
+            told = detail and not kiosk.feed.single_shot  # a scanner's files may bear names
+            words = f"sensor {state}: {detail}" if told else f"sensor {state}"
             (log.info if state in (SensorState.OK, SensorState.OFF) else log.warning)("%s", words)
             await kiosk.note("sensor", state.value, words)
 

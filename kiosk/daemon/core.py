@@ -100,6 +100,11 @@ class Kiosk:
         finally:
             self.written.set()
 
+    async def spare(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """The recognizer's work for anyone but the person at the kiosk. It waits until they have their verdict."""
+        await self.eye.deciding.until(lambda deciding: not deciding)
+        return await self.vision(work, *args, **kwargs)
+
     async def read_cursor(self) -> int:
         if gallery := self._gallery:
             self.cursor.set(await self.listeners(lambda: gallery.audit.cursor))

@@ -10,6 +10,7 @@ from kiosk.access.attempt import Attempt, Judging
 from kiosk.access.hints import SteadyHint
 from kiosk.access.verdicts import Decision, Reason
 from kiosk.capture.frame import RangeImage
+from kiosk.daemon.latest import Latest
 from kiosk.daemon.preview import View
 from kiosk.daemon.timings import Timings
 from kiosk.face.face import Face, Sighting
@@ -25,7 +26,8 @@ SCANNER_S = 30.0  # the least time allowed where a scanner must sweep and write 
 class Eye:
     def __init__(self, kiosk: "Kiosk") -> None:
         self._kiosk = kiosk
-        self.guard = StreamGuard()
+        self._guard = StreamGuard()  # of faces alone, so it remembers much further back than the feed's
+        self.deciding = Latest(False)
         self.timings = Timings()
 
     async def sightings(self, seconds: float) -> AsyncGenerator[Sighting, None]:
@@ -42,6 +44,13 @@ class Eye:
                     yield sighting
 
     async def decide(self, judging: Judging) -> Decision:
+        self.deciding.set(True)
+        try:
+            return await self._decide(judging)
+        finally:
+            self.deciding.set(False)
+
+    async def _decide(self, judging: Judging) -> Decision:
         kiosk = self._kiosk
         attempt, seen = Attempt(kiosk.recognizer, judging, kiosk.feed.single_shot), kiosk.feed.single_shot
         async with aclosing(self.sightings(kiosk.config.access.attempt_s)) as sightings:
@@ -60,6 +69,6 @@ class Eye:
     def _look(self, frame: RangeImage, previous: Face | None) -> Sighting:
         with self.timings.of("track" if previous else "find"):
             sighting = self._kiosk.recognizer.look(frame, previous)
-        if sighting.face is not None and not self.guard.fresh(frame):
+        if sighting.face is not None and (not self._guard.fresh(frame) or frame in self._kiosk.feed.repeats):
             return replace(sighting, problem=Spoof.REPEATED_FRAMES)
         return sighting

@@ -1,10 +1,14 @@
-"""The sensor, for asyncio. Frames flow only while someone wants them; at rest it is only checked for health."""
+"""The sensor, for asyncio. Frames flow only while someone wants them.
+
+At rest one frame a second is digested and dropped, so that a looped stream is known before anyone steps up.
+"""
 
 import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing, suppress
+from weakref import WeakSet
 
 from kiosk.capture.frame import RangeImage
 from kiosk.capture.sources import FULL_RATE
@@ -14,6 +18,7 @@ from kiosk.config import schema
 from kiosk.daemon.latest import Latest
 from kiosk.daemon.protocol.wire import Code, Refusal
 from kiosk.daemon.worker import Worker
+from kiosk.face.liveness import StreamGuard
 
 RESTING_RATE = 1
 BEAT_S = 0.1
@@ -30,6 +35,8 @@ class Feed:
         self._readers = Latest(0)
         self._newest: Latest[RangeImage | None] = Latest(None)
         self._gaps_s: deque[float] = deque(maxlen=RATE_FRAMES)
+        self._guard = StreamGuard()
+        self.repeats: WeakSet[RangeImage] = WeakSet()  # frames that the sensor had sent before
         self._settings = settings
         self._open(settings)
 
@@ -78,8 +85,12 @@ class Feed:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._measure())
             while True:
-                await self._readers.until(bool)
-                await self._pump()
+                try:
+                    await asyncio.wait_for(self._readers.until(bool), 1 / RESTING_RATE)
+                except TimeoutError:
+                    await self._thread(self._take, 0, 0)
+                else:
+                    await self._pump()
 
     def close(self) -> None:
         self._sensor.close()
@@ -90,7 +101,7 @@ class Feed:
         since, last = time.monotonic(), None
         while self._readers.value:
             self._sensor.set_rate(FULL_RATE)
-            frame = await self._thread(self._sensor.take, BEAT_S, since)
+            frame = await self._thread(self._take, BEAT_S, since)
             if frame is not None:
                 self._newest.set(frame)
                 now = time.monotonic()
@@ -99,6 +110,12 @@ class Feed:
                 last = now
         self._newest.set(None)
         self._sensor.set_rate(RESTING_RATE)
+
+    def _take(self, timeout_s: float, not_before: float) -> RangeImage | None:
+        frame = self._sensor.take(timeout_s, not_before)
+        if frame is not None and not self._guard.fresh(frame):
+            self.repeats.add(frame)
+        return frame
 
     async def _measure(self) -> None:
         """Lets a few frames through whenever the sensor comes up, to know its rate before the first attempt."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kiosk.daemon.core import Kiosk
 
 TIGHTENING = "tightening"
-REDERIVE_BATCH = 8  # small, since an attempt's frames wait behind each batch
+REDERIVE_BATCH = 8  # small, since an attempt that begins must wait for the batch under way
 SURVEY_BATCH = 100
 RETRY_S = 5.0
 
@@ -93,7 +93,7 @@ class Search:
             kiosk.warnings["model"] = f"a new model is deriving templates: {len(batches) * REDERIVE_BATCH} people to go"
             batch = batches.pop()
             try:
-                await kiosk.vision(kiosk.judge.rederive, batch)
+                await kiosk.spare(kiosk.judge.rederive, batch)
             except KioskError:
                 batches += [[person] for person in batch] if len(batch) > 1 else []
                 failed += len(batch) == 1
@@ -109,7 +109,7 @@ class Search:
         sample = await kiosk.office(references.sample, impostors.SAMPLE_PEOPLE)
         scores = np.zeros((len(sample), len(sample)), np.float32)
         for at in range(0, len(sample), SURVEY_BATCH):
-            scores[at : at + SURVEY_BATCH] = await kiosk.vision(
+            scores[at : at + SURVEY_BATCH] = await kiosk.spare(
                 recognizer.scores, sample[at : at + SURVEY_BATCH], sample
             )
         self.survey = await kiosk.listeners(impostors.survey, scores, recognizer.threshold)

@@ -35,7 +35,7 @@ async def begin(kiosk: Kiosk, caller: Caller, request: people.BeginEnrolment) ->
     given = {field: value for field, value in asdict(request).items() if value is not None}
     changes = cast(Changes, {field: value for field, value in given.items() if field not in ("id", "purpose")})
     await kiosk.office(gallery.people.check_enrolment, request.id, request.purpose, **changes)
-    kept = (await kiosk.office(gallery.people.require, request.id)).looks if request.purpose == "add_look" else 0
+    kept = list(await kiosk.spare(kiosk.judge.templates, request.id)) if request.purpose == "add_look" else []
     notice = await kiosk.office(gallery.notices.current)
     caller.enrolment = Enrolment(request.id, request.purpose, changes, notice, kept)
     return notice
@@ -98,7 +98,7 @@ async def add_capture(kiosk: Kiosk, caller: Caller, request: people.AddCapture) 
     enrolment, recognizer = _begun(caller), kiosk.recognizer
     enrolment.agreed()
     capture = await kiosk.office(unpack_capture, request.frames)
-    await kiosk.vision(lambda: enrolment.add(recognizer, recognizer.surface(capture)))
+    await kiosk.spare(lambda: enrolment.add(recognizer, recognizer.surface(capture)))
 
 
 @serves(roles=ENROLLERS)
@@ -107,7 +107,7 @@ async def find_duplicates(kiosk: Kiosk, caller: Caller, request: people.FindDupl
     if not enrolment.looks:
         return []
     everyone = await kiosk.search.references()
-    scores = await kiosk.vision(lambda: np.max([everyone.scores(each) for each in enrolment.templates], axis=0))
+    scores = await kiosk.spare(lambda: np.max([everyone.scores(each) for each in enrolment.templates], axis=0))
     alike = [
         person for person in kiosk.judge.policy.alike(everyone.owners, scores) if same(person) != same(enrolment.person)
     ]

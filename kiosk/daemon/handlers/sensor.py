@@ -30,7 +30,7 @@ async def try_capture(kiosk: Kiosk, caller: Caller, request: people.TryCapture) 
         judging = partial(kiosk.judge.verify, person)
     capture = await kiosk.office(frames.unpack_capture, request.frames)
     try:
-        decision = await kiosk.vision(lambda: judging(kiosk.recognizer.encode(capture)))
+        decision = await kiosk.spare(lambda: judging(kiosk.recognizer.encode(capture)))
     except Unusable as unusable:
         hint = unusable.problem if isinstance(unusable.problem, Hint) else None
         decision = Decision(Reason.NO_FACE if hint else Reason.SPOOF, person, hint=hint)
