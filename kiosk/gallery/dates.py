@@ -48,6 +48,18 @@ def read_date_or_none(text: str, day_first: bool | None = None) -> date | None:
     return None if text.strip().lower() in NOTHING else read_date(text, day_first)
 
 
+def read_days(texts: Iterable[str]) -> set[date]:
+    """Each text is a day, or the first and last of several with two dots between."""
+    days: set[date] = set()
+    for text in texts:
+        start, _, end = text.partition("..")
+        first, last = read_date(start), read_date(end or start)
+        if not 0 <= (last - first).days <= 366:
+            raise Invalid(f"'{text[:40]}': the last day must follow the first, within a year")
+        days.update(first + timedelta(step) for step in range((last - first).days + 1))
+    return days
+
+
 def read_moment(text: str, end_of_day: bool = False) -> datetime:
     """A time in ISO form, or a date for the midnight at its start or end. Local, unless it gives an offset."""
     try:

@@ -67,7 +67,8 @@ class Vault:
             try:
                 self._catch_up()
                 yield
-                self.db.execute("COMMIT")
+                # SQLite refuses to commit even a read that has met a broken page.
+                self.db.execute("ROLLBACK" if self.db.total_changes == changes else "COMMIT")
             except BaseException:
                 self.db.rollback()
                 self._after_commit.clear()
@@ -123,7 +124,12 @@ class Vault:
 
     def get(self, kind: str, name: bytes, shape: type[T], cipher: Cipher | None = None) -> T | None:
         """None if there is no such record; raises `Damaged` if it does not open."""
-        row = self.db.execute("SELECT body FROM records WHERE kind = ? AND name = ?", (kind, name)).fetchone()
+        try:
+            row = self.db.execute("SELECT body FROM records WHERE kind = ? AND name = ?", (kind, name)).fetchone()
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorname", None) != "SQLITE_CORRUPT":
+                raise
+            row = (b"",)  # the pages that hold this record are broken, and the others may be whole
         if row is None:
             return None
         if (value := self.decode(kind, name, row[0], shape, cipher)) is None:
