@@ -5,11 +5,14 @@ import sys
 from typing import Any
 
 SUCCESS, REFUSED, ERROR = 0, 1, 2
+_IN_NAMES = "\u00a0\u3000\u200c\u200d"  # the no-break and ideographic spaces, and the joiners of Persian and Hindi
 
 
 def printable(text: object) -> str:
     """One line with no control codes in it."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+    if (line := str(text)).isprintable():
+        return line
+    return "".join(letter if letter.isprintable() or letter in _IN_NAMES else ascii(letter)[1:-1] for letter in line)
 
 
 def say(text: object) -> None:
