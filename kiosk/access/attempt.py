@@ -42,7 +42,7 @@ class Attempt:
 
     def match(self, faces: list[Face]) -> None:
         try:
-            probe = self._recognizer._decisive(self._recognizer.fuse(faces))
+            probe = self._recognizer.decisive_template(self._recognizer.fuse(faces))
         except Unusable as unusable:  # too poor to decide on, so no try is spent
             if isinstance(unusable.problem, Hint):
                 self._hint = unusable.problem

@@ -45,7 +45,7 @@ class Enrolment:
         known = [*self.kept, *self.templates]
         if len(known) >= MAX_LOOKS:
             raise LookRefused(f"a person has at most {MAX_LOOKS} looks; frames of one sitting belong in one folder")
-        template = recognizer._decisive(surface)
+        template = recognizer.decisive_template(surface)
         if known:
             score = recognizer.scores(template[None], np.array(known)).max()
             if not score >= recognizer.threshold - SAME_PERSON_SLACK:

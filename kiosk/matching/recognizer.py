@@ -15,7 +15,7 @@ from kiosk.face.liveness import StreamGuard
 from kiosk.face.problems import Hint, Spoof, Unusable
 from kiosk.face.surface import Surface, merge
 from kiosk.graphs import ModelFolder
-from kiosk.matching import MATCHERS
+from kiosk.matching import MATCHERS, VARIANTS
 from kiosk.matching.default import DefaultMatcher
 
 SAME_FACE = 0.0  # two frames of one visit almost never score below this
@@ -29,8 +29,8 @@ class Comparison:
 
 class Recognizer:
     def __init__(self, matcher: str = "default", models: Path | str | None = None) -> None:
-        if matcher not in MATCHERS:
-            raise KioskError(f"{matcher}: no such matcher; choose from {', '.join(MATCHERS)}")
+        if matcher not in MATCHERS + VARIANTS:
+            raise KioskError(f"{matcher}: no such matcher; choose from {', '.join(MATCHERS + VARIANTS)}")
         folder = ModelFolder(models)
         self.finder, self._default, self._paper = FaceFinder(folder), DefaultMatcher(folder), None
         if matcher != "default":
@@ -47,7 +47,7 @@ class Recognizer:
     def encode(self, capture: Capture) -> np.ndarray:
         """A template. Raises `Unusable`, with the reason, if the capture should get no verdict."""
         faces = self.faces(capture)
-        return self._paper.encode(faces) if self._paper else self._decisive(self.fuse(faces))
+        return self._paper.encode(faces) if self._paper else self.decisive_template(self.fuse(faces))
 
     def compare(self, a: np.ndarray, b: np.ndarray) -> Comparison:
         score = float(self.scores(a[None], b[None])[0, 0])
@@ -71,7 +71,7 @@ class Recognizer:
     def surface(self, capture: Capture) -> Surface:
         """What to keep of an enrolment, so that a later model can make its own template."""
         surface = self.fuse(self.faces(capture))
-        self._decisive(surface)
+        self.decisive_template(surface)
         return surface
 
     def fuse(self, faces: Sequence[Face]) -> Surface:
@@ -92,7 +92,7 @@ class Recognizer:
             self._glimpses[face] = self.template(face.surface)
         return self._glimpses[face]
 
-    def _decisive(self, surface: Surface) -> np.ndarray:
+    def decisive_template(self, surface: Surface) -> np.ndarray:
         """Its template, unless it is so poor that even its own copy would be refused."""
         template = self.template(surface)
         if not self._default.scores(template[None], template[None])[0, 0] >= self._default.threshold:

@@ -100,13 +100,13 @@ class Recognizer:
             apart
         )
 
-    def _decisive(self, surface):
+    def decisive_template(self, surface):
         if surface.who == BLURRED:
             raise Unusable(Hint.CLOSER)
         return self.template(surface)
 
     def encode(self, capture):
-        return self._decisive(self.surface(capture))
+        return self.decisive_template(self.surface(capture))
 
     def scores(self, probes, references):
         return 10 * probes @ references.T

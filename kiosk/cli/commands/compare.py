@@ -5,14 +5,14 @@ import argparse
 from kiosk.cli.datasets import add_model_options
 from kiosk.cli.main import Commands
 from kiosk.cli.output import REFUSED, SUCCESS, report
-from kiosk.matching import MATCHERS
+from kiosk.matching import MATCHERS, VARIANTS
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("compare", help="say whether two captures show one person")
     parser.add_argument("a", metavar="A", help="a file, or a folder of frames")
     parser.add_argument("b", metavar="B", help="another")
-    parser.add_argument("--matcher", choices=MATCHERS, default="default")
+    parser.add_argument("--matcher", choices=MATCHERS + VARIANTS, default="default")
     add_model_options(parser)
     parser.set_defaults(run=run)
 
