@@ -46,7 +46,8 @@ reload_settings() {
     daemon=$(property kiosk.service MainPID)
     printf '[sensor]\nsorce = "none"\n' >/etc/kiosk/kiosk.toml
     exits 1 systemctl reload kiosk
-    printf '[sensor]\nsource = "replay:/mnt/ada-live"\n[access]\nattempt_s = 60\n[screen]\nverdict_s = 30\n' >/etc/kiosk/kiosk.toml
+    echo ada >/srv/stage # a recording would loop, and the daemon refuses a loop as a replay
+    printf '[sensor]\nsource = "simulated:/srv/stage"\n[access]\nattempt_s = 60\n[screen]\nverdict_s = 30\n' >/etc/kiosk/kiosk.toml
     systemctl reload kiosk
     eventually said "sensor ok"
     [ "$(property kiosk.service MainPID)" = "$daemon" ]

@@ -39,7 +39,7 @@ def use_the_screen(machine: Machine, kind: str) -> None:
     machine.press(*ESCAPES)
     step(machine, "No key leads away from it", "sleep 3; screen_held")
     machine.press(*"1001", "ret")
-    step(machine, "A typed ID and the recorded face are let in", "granted; sleep 5")
+    step(machine, "A typed ID and the simulated face are let in", "granted; sleep 5")
     machine.photograph(f"{kind}.png")
 
 

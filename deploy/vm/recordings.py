@@ -6,8 +6,7 @@ from pathlib import Path
 from kiosk.capture.native import write_frame
 from kiosk.simulation import stage
 
-ONE, OTHER = stage.PEOPLE[:2]
-RECORDINGS = {"ada": (ONE, 12), "ada-later": (ONE, 4), "ada-live": (ONE, 120), "ben": (OTHER, 4)}
+RECORDINGS = {"ada": ("ada", 12), "ada-later": ("ada", 4), "ben": ("ben", 4)}
 
 for seed, (name, (who, frames)) in enumerate(RECORDINGS.items()):
     folder = Path(sys.argv[1], name)

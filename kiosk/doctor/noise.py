@@ -12,6 +12,7 @@ from kiosk.face.pose import Pose
 
 STANDING_MM = 500.0
 GOOD_MM, USABLE_MM = 1.5, 3.0
+EDGE_MM = 12.0  # at the standing distance, no working sensor scatters this much: the board's edge is in view
 LEAST_FILLED = 0.9
 HALF_WINDOW_MM = 50.0  # about the middle of a face
 AIM = "hold a flat, matt board where a face would be, or stand there and keep still"
@@ -95,8 +96,8 @@ def _about_a_plane(frame: RangeImage) -> tuple[float, float, float]:
         return _rms((1 / depth_mm - fitted) * distance_mm**2)
 
     rms_mm = scatter_mm(1)
-    # Noise is too fine for a smooth surface to follow. A curve or an edge is not.
-    if rms_mm > 0.1 and scatter_mm(4) < 0.6 * rms_mm:
+    curved = rms_mm > 0.1 and scatter_mm(4) < 0.6 * rms_mm  # noise is too fine for a smooth surface to follow
+    if curved or rms_mm > EDGE_MM * max(1, distance_mm / STANDING_MM) ** 2:
         raise NoTarget(f"the middle of the picture is neither flat nor a face; {AIM}")
     return float(np.median(depth_mm)), rms_mm, filled
 

@@ -10,6 +10,8 @@ from kiosk.config.paths import Paths, Socket
 
 PROJECT = Path(__file__).parents[2]
 UNITS = sorted((PROJECT / "systemd").iterdir())
+# kiosk-display runs for a moment, as root, to lock the console.
+SANDBOXED = [path.stem for path in UNITS if path.suffix == ".service" and path.stem != "kiosk-display"]
 needs_systemd = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs Debian's systemd")
 
 
@@ -41,7 +43,7 @@ def test_a_misspelt_key_would_be_caught(tmp_path):
 
 
 @needs_systemd
-@pytest.mark.parametrize("name", ["kiosk", "kiosk-backup", "kiosk-screen-cage", "kiosk-screen-console"])
+@pytest.mark.parametrize("name", SANDBOXED)
 def test_exposure_is_at_most_one_and_a_half(name):
     command = ["systemd-analyze", "security", "--offline=true", "--threshold=15", PROJECT / f"systemd/{name}.service"]
     result = subprocess.run(command, capture_output=True, text=True)

@@ -51,7 +51,8 @@ def test_each_unit_reaches_one_socket_and_only_mqtt_the_network(name, group):
 def test_each_example_loads_and_shows_every_setting(state, capsys, name):
     assert main(["door", name, "--example"]) == 0
     example = capsys.readouterr().out
-    configure(state, name, {}).write_text(example.replace('password = ""', 'password = "sesame"'))
+    edited = example.replace('password = ""', 'password = "sesame"').replace("# lock_active_low", "lock_active_low")
+    configure(state, name, {}).write_text(edited)
     assert isinstance(settings.load(name, SCHEMAS[name]), SCHEMAS[name])
     assert all(f"{key} = " in example for key in SCHEMAS[name].__struct_fields__)
 
@@ -78,6 +79,12 @@ def test_a_mistake_is_named_with_its_file(state, name, values, message):
     configure(state, name, values)
     with pytest.raises(KioskError, match=f"{name}.toml: .*{message}"):
         settings.load(name, SCHEMAS[name])
+
+
+def test_the_relays_example_drives_no_lock_until_its_polarity_is_chosen(state, capsys, chip):
+    main(["door", "relay", "--example"])
+    configure(state, "relay", {}).write_text(capsys.readouterr().out)
+    assert "lock_active_low" in failure(capsys, "relay", "--lock") and not chip.driven
 
 
 def test_osdp_does_not_run_without_a_key(state, capsys):
