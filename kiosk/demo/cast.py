@@ -1,16 +1,18 @@
 """Who comes to the simulated sensor, and what should happen to them."""
 
-from contextlib import aclosing
+import asyncio
+from contextlib import aclosing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from kiosk.daemon.async_client import AsyncClient
-from kiosk.daemon.protocol.admin import CheckSensor
+from kiosk.daemon.protocol.admin import CheckSensor, ListEvents
 from kiosk.daemon.protocol.public import Outcome
 from kiosk.simulation import stage
 
 *VOLUNTEERS, STRANGER = stage.PEOPLE
 FIRST_ID = 1001
+GONE_MM, LEAVING_S = 1500, 10
 
 
 class Visit(NamedTuple):
@@ -38,8 +40,15 @@ def visits(enrolled: str) -> tuple[Visit, Visit, Visit]:
 async def bring(admin: AsyncClient, stage_file: Path, who: str) -> None:
     """Waits until the daemon has seen the last person leave, so that no frame of theirs counts for the next."""
     stage.place(stage_file, stage.NOBODY)
-    async with aclosing(admin.stream(CheckSensor(16))) as views:
-        async for view in views:
-            if view.distance_mm is None:
-                break
+    with suppress(TimeoutError):
+        async with asyncio.timeout(LEAVING_S), aclosing(admin.stream(CheckSensor(16))) as views:
+            async for view in views:
+                if view.distance_mm is None or view.distance_mm > GONE_MM:
+                    break
     stage.place(stage_file, who)
+
+
+async def last_verdict(admin: AsyncClient) -> tuple[bool, str]:
+    """Whether the newest attempt was granted, and the reason that the daemon logged."""
+    (event,) = await admin.call(ListEvents(limit=1, kinds=["granted", "refused"]))
+    return event.kind == "granted", event.text

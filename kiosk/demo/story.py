@@ -5,8 +5,7 @@ from collections.abc import Callable
 from kiosk.config.paths import Socket
 from kiosk.daemon.async_client import AsyncClient
 from kiosk.daemon.protocol import people
-from kiosk.daemon.protocol.admin import ListEvents
-from kiosk.daemon.protocol.public import AwaitVerdict, Outcome, Start
+from kiosk.daemon.protocol.public import AwaitVerdict, Start
 from kiosk.demo import cast
 from kiosk.demo.appliance import Appliance
 from kiosk.simulation import stage
@@ -33,9 +32,9 @@ async def play(appliance: Appliance, say: Callable[[str], None]) -> bool:
         for visit in cast.visits(who):
             await cast.bring(admin, appliance.stage_file, visit.who)
             verdict = await public.call(AwaitVerdict(await public.call(Start(id))))
-            (event,) = await admin.call(ListEvents(limit=1, kinds=["granted", "refused"]))
-            result = "accepted" if verdict.outcome is Outcome.GRANTED else "refused"
+            accepted, why = await cast.last_verdict(admin)
+            result = "accepted" if accepted else "refused"
             right = verdict.outcome in visit.expected
-            say(f"{cast.name_of(visit.who)}, as {id}: {result} ({event.text}){'' if right else ' - WRONG'}")
+            say(f"{cast.name_of(visit.who)}, as {id}: {result} ({why}){'' if right else ' - WRONG'}")
             all_right &= right
         return all_right

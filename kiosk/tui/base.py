@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from rich.color import ColorSystem
 from rich.console import RenderableType
 from textual import events
 from textual.app import App
@@ -26,10 +27,15 @@ class KioskApp(App[None], inherit_bindings=False):
     def __init__(self, *styles: str) -> None:
         self.sixteen_colours = look.on_console()
         super().__init__(css_path=[STYLES / f"{name}.tcss" for name in ("shared", *styles)])
+        if self.console.color_system == "standard" and not self.sixteen_colours:
+            self.console._color_system = (
+                ColorSystem.EIGHT_BIT
+            )  # containers and tmux say "xterm" or "screen", and have it
         self.animation_level = "none"
         theme = look.CONSOLE if self.sixteen_colours else look.FULL
         self.register_theme(theme)
         self.theme = theme.name
+        self.set_class(self.sixteen_colours, "-console")
         self._console_glyphs = look.ConsoleGlyphs()
         self.crash: Exception | None = None
 

@@ -4,15 +4,14 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from kiosk.daemon.protocol.people import FindPeople
-from kiosk.daemon.protocol.public import Outcome, Phase, Turn, Verdict
+from kiosk.daemon.protocol.public import Phase, Turn
 from kiosk.demo import cast
 from kiosk.demo.appliance import Appliance
 from kiosk.simulation import stage
-from kiosk.tui.admin.console import Console
-from kiosk.tui.admin.enrolment.screen import Enrolment
 from kiosk.tui.admin.entrance import sign_in
 from kiosk.tui.admin.parts.link import Failed, Link, ends_session, sentence, task
 from kiosk.tui.base import KioskApp
+from kiosk.tui.demo.guided import GuidedConsole, GuidedEnrolment
 from kiosk.tui.demo.screen import DemoScreen
 from kiosk.tui.text import plain, put
 
@@ -21,13 +20,16 @@ OFFERS = {
     "e": "enrol {volunteer}, a simulated person",
     "a": "{enrolled} comes to the kiosk and types {id}",
     "s": "a stranger types {enrolled}'s ID",
-    "p": "someone holds up a printed photo",
-    "c": "look around the admin console",
+    "p": "someone holds up a photo",
+    "c": "open the admin console",
 }
 
 
 class DemoApp(KioskApp, inherit_bindings=False):
-    BINDINGS = [Binding("ctrl+q,ctrl+c", "quit", "Quit", key_display="^q", priority=True)]  # noqa: RUF012
+    BINDINGS = [  # noqa: RUF012
+        Binding("ctrl+q", "quit", "Quit", priority=True),
+        Binding("ctrl+c", "quit", show=False, priority=True),
+    ]
     link: Link
 
     def __init__(self, appliance: Appliance) -> None:
@@ -77,7 +79,7 @@ class DemoApp(KioskApp, inherit_bindings=False):
         if state.verdict and state.attempt != self._said:
             self._said = state.attempt
             self.seen.add(self._cue or "")
-            self._guide(self._explain(state.verdict))
+            self._explain()
 
     @property
     def _next(self) -> str:
@@ -98,7 +100,9 @@ class DemoApp(KioskApp, inherit_bindings=False):
                 who, id = list(self.enrolled.items())[-1]
                 await self._bring(cast.visits(who)["asp".index(cue)].who)
                 self._cue = cue
-                put(self.front, "#next", f"{cast.name_of(self.standing)} is at the sensor, as {id}.")
+                flat = " To a depth sensor it is flat." * (self.standing == stage.PRINT)
+                put(self.front, "#next", f"{cast.name_of(self.standing)} is at the sensor, as {id}.{flat}")
+                self.front.mark(cue)
                 await self.front.type_id(id)
         finally:
             self._busy = False
@@ -107,12 +111,8 @@ class DemoApp(KioskApp, inherit_bindings=False):
         """Someone new waits at the sensor, for the admin to enrol."""
         who, before = self._volunteer, await self._with_faces()
         await self._bring(who)
-        if cue == "e":
-            offered = {"id": cast.id_of(who), "name": cast.name_of(who)}
-            await self.push_screen_wait(Enrolment(self.link, offered=offered))
-        else:
-            self.notify(f"{cast.name_of(who)} stands at the sensor. Ctrl+L returns to the kiosk.")
-            await self.push_screen_wait(Console(self.link))
+        self.front.mark(None)
+        await self.push_screen_wait((GuidedEnrolment if cue == "e" else GuidedConsole)(self.link, who))
         after = await self._with_faces()
         self.enrolled = {one: id for one, id in self.enrolled.items() if id in after}
         for id in after - before:
@@ -128,10 +128,10 @@ class DemoApp(KioskApp, inherit_bindings=False):
         await cast.bring(self.link.client, self.appliance.stage_file, who)
         self.standing = who
 
-    def _explain(self, verdict: Verdict) -> str:
-        if verdict.outcome is Outcome.GRANTED:
-            return "Accepted."
-        return "Refused: a photo is flat." if self.standing == stage.PRINT else "Refused."
+    @task
+    async def _explain(self) -> None:
+        accepted, why = await cast.last_verdict(self.link.client)
+        self._guide(f"{'Accepted' if accepted else 'Refused'}: {why}.")
 
     def _guide(self, before: str = "") -> None:
         who, id = next(reversed(self.enrolled.items()), (self._volunteer, ""))

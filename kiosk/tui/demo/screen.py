@@ -1,5 +1,7 @@
 """The public screen, with the demo's guide below it."""
 
+import asyncio
+
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
@@ -9,6 +11,7 @@ from kiosk.tui.public.screen import AT_REST, PublicScreen
 from kiosk.tui.widgets.keys import TouchKey
 
 CUES = {"e": "Enrol", "a": "Enrolled", "s": "Stranger", "p": "Photo", "c": "Admin console", "q": "Quit"}
+KEY_S = 0.15
 
 
 class DemoScreen(PublicScreen):
@@ -40,8 +43,17 @@ class DemoScreen(PublicScreen):
             await super().press(key)
 
     async def type_id(self, id: str) -> None:
-        self.typed = id
+        """Key by key, so that it can be seen."""
+        for count in range(1, len(id) + 1):
+            self.typed = id[:count]
+            self.redraw()
+            await asyncio.sleep(KEY_S)
         await super().press("enter")
+
+    def mark(self, cue: str | None) -> None:
+        """Shows whose turn it is at the sensor."""
+        for key in self.query("#cues TouchKey"):
+            key.set_class(key.id == f"cue-{cue}", "standing")
 
     def take(self, state: Display | None) -> None:
         super().take(state)

@@ -30,6 +30,8 @@ def message(words: Words, key: str, symbol: Symbol, detail: str = "", seconds: i
 
 
 def of_verdict(words: Words, verdict: Verdict) -> Message:
+    if verdict.hint is Hint.NO_FACE:  # nobody came, or a photo did: it is flat, so a depth sensor sees no face in it
+        return message(words, "no_face", Symbol.CROSS)
     detail = words["hints"][verdict.hint] if verdict.hint else ""
     if verdict.outcome is Outcome.GRANTED:
         detail = verdict.name or ""

@@ -15,7 +15,7 @@ from kiosk.tui.widgets.headline import Headline
 from kiosk.tui.widgets.keys import TouchKey
 from kiosk.tui.widgets.mirror import Mirror
 from kiosk.tui.widgets.picture import Ink
-from kiosk.tui.widgets.sign import Sign
+from kiosk.tui.widgets.sign import Sign, Symbol
 
 ENTRY_SHOWN = 32  # the end of a longer ID
 
@@ -47,10 +47,12 @@ class EntryPanel(Vertical):
                 yield TouchKey("", "*", id="clear")
                 yield TouchKey("0", "0")
                 yield TouchKey("", "enter", id="enter")
+            yield Sign(Symbol.CARD, Ink.PRIMARY)
         yield Summary(id="summary")
 
     def show(self, words: Words, display: Display, message: Message, typed: str) -> None:
         labels, pin = words["labels"], display.phase is Phase.PIN
+        self.set_class(display.mode == "card+pin+face" and not (pin or typed), "card-only")
         self.query_one(Headline).show(message.title, message.symbol.ink)
         put(self, ".advice", message.advice)
         put(self, "#typed", ("●" * len(typed) if pin else typed)[-ENTRY_SHOWN:] + "_")

@@ -90,7 +90,7 @@ class PublicScreen(Screen[None], inherit_bindings=False):
             self.reading = True
         elif phase in (*AT_REST, Phase.PIN) and not self._pin_cut_short:
             await self._type(key)
-        self._draw()
+        self.redraw()
 
     async def _type(self, key: str) -> None:
         assert self.state
@@ -135,7 +135,7 @@ class PublicScreen(Screen[None], inherit_bindings=False):
             self._begin(state, before)
         if state:
             self.site_language = state.screen.language
-        self._draw()
+        self.redraw()
 
     def _begin(self, state: Display | None, before: Display | None) -> None:
         was, now = before and before.phase, state and state.phase
@@ -153,9 +153,9 @@ class PublicScreen(Screen[None], inherit_bindings=False):
     def _forget(self) -> None:
         if self.state and self.state.phase is Phase.IDLE:
             self.typed, self.reading, self.chosen_language = "", False, None
-            self._draw()
+            self.redraw()
 
-    def _draw(self) -> None:
+    def redraw(self) -> None:
         words, state = words_in(self.language), self.state
         self.query_one(ContentSwitcher).current = self._fill(words, state).id
         put(self, "#site", state.screen.site_name if state else "")

@@ -59,6 +59,8 @@ class Canvas(Widget):
     def strips(self) -> list[Strip]:
         picture = self.blank()
         self.draw(picture)
+        if self.app.console.color_system == "256":  # its dim greens and blues are of other hues
+            picture.harden()
         codes = picture.codes.astype(np.uint16)
         cells, segment = (codes, _console_cell) if self.coarse else (codes[::2] << 8 | codes[1::2], _half_blocks)
         begins = np.ones(cells.shape, bool)

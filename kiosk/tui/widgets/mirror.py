@@ -11,10 +11,10 @@ from kiosk.tui.widgets.canvas import Canvas
 from kiosk.tui.widgets.picture import Ink, Picture
 from kiosk.tui.widgets.relief import relief
 
-PREVIEW_SIZE = 112
+PREVIEW_SIZE = 128
 OVAL = 0.8  # the outline's width over its height
 FRAMES_PER_S = 20
-LARGEST = 80  # pixels: more would cost time and show nothing new
+LARGEST = 96  # pixels: more would cost time and show nothing new
 # The picture is a mirror, so the person's left is the screen's left.
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
@@ -49,10 +49,10 @@ class Mirror(Canvas):
         super().redraw()
 
     def draw(self, picture: Picture) -> None:
-        side = min(picture.height, int(picture.width / OVAL), LARGEST) // 2 * 2
+        side = min(picture.height, int(picture.width / (OVAL + 0.4)), LARGEST) // 2 * 2  # an arrow fits on each side
         if side < 8:
             return
-        thickness = max(1.5, side / 28)
+        thickness = max(1.6, side / 32)
         radius_y = side / 2 - thickness / 2
         radius_x = radius_y * OVAL
         x, y = picture.x / radius_x, picture.y / radius_y
@@ -60,13 +60,15 @@ class Mirror(Canvas):
         outside = (reach - 1) * reach / np.maximum(np.hypot(x / radius_x, y / radius_y), 1e-3)
         if self.preview:
             # A person who stands to one side still sees themselves, faintly.
-            beyond = 0.4 * np.clip((side / 2 - np.hypot(picture.x, picture.y * 0.6)) / (side / 12), 0, 1)
-            picture.paint(self._face(self.preview, picture, side) * np.where(outside < 0, 1, beyond), Ink.FOREGROUND)
+            beyond = 0.3 * np.clip((side / 2 - np.hypot(picture.x, picture.y)) / (side / 12), 0, 1)
+            clear = np.clip(np.abs(outside) - thickness, 0, 1)  # a dark margin keeps the ring apart from the face
+            shown = np.where(outside < 0, 1, beyond) * clear
+            picture.paint(self._face(self.preview, picture, side) * shown, Ink.FOREGROUND)
         ring = picture.edge(np.abs(outside) - thickness / 2)
         done = np.arctan2(x, -y) % (2 * np.pi) < 2 * np.pi * self.progress
         ink = Ink.QUIET if self.hint is Hint.NO_FACE else Ink.WARNING if self.hint else Ink.PRIMARY
-        picture.paint(ring, ink, (ring > 0.25) & ~done)
-        picture.paint(ring, Ink.SUCCESS, (ring > 0.25) & done)
+        picture.paint(ring * ~done, ink)
+        picture.paint(ring * done, Ink.SUCCESS)
         if way := ARROWS.get(self.hint or self.turn or ""):
             self._arrow(picture, way, radius_x, radius_y, ink)
 
@@ -82,10 +84,10 @@ class Mirror(Canvas):
 
     @staticmethod
     def _arrow(picture: Picture, way: tuple[int, int], radius_x: float, radius_y: float, ink: Ink) -> None:
-        """A chevron on the side to move to; up and down get one on each side, as there is no room above."""
-        size = radius_y / 4
-        offset = min(radius_x + 2 * size, picture.width / 2 - size - 1)
-        dx, dy = way
+        """A chevron on the side to move to. Up and down get one in each corner, as there is no room above."""
+        (dx, dy), size = way, radius_y / 5
         corners = ((-dx / 2 - dy, -dy / 2 - dx), (dx / 2, dy / 2), (-dx / 2 + dy, -dy / 2 + dx))
-        paths = [[(side * offset + x * size, y * size) for x, y in corners] for side in ((dx,) if dx else (-1, 1))]
-        picture.strokes(paths, max(2, size / 2), ink)
+        across = radius_x + size * (1.4 if dx else 0.6)
+        places = [(side * across, dy * 0.78 * radius_y) for side in ((dx,) if dx else (-1, 1))]
+        paths = [[(left + x * size, top + y * size) for x, y in corners] for left, top in places]
+        picture.strokes(paths, max(1.8, size / 2), ink)

@@ -41,6 +41,11 @@ class Picture:
         levels = np.rint(np.clip(strength, 0, 1) * (LEVELS - 1)).astype(np.uint8)
         np.copyto(self.codes, levels + np.uint8(ink * LEVELS), where=levels > 0 if where is None else where)
 
+    def harden(self) -> None:
+        """Leaves each coloured pixel either fully inked or blank."""
+        ink, level = np.divmod(self.codes, LEVELS)
+        np.copyto(self.codes, (self.codes | (LEVELS - 1)) * (level >= LEVELS // 2), where=ink != Ink.FOREGROUND.value)
+
     def strokes(self, paths: Sequence[Sequence[Point]], thickness: float, ink: Ink) -> None:
         distance = np.min([self._distance(*ends) for path in paths for ends in pairwise(path)], axis=0)
         self.paint(self.edge(distance - thickness / 2), ink)

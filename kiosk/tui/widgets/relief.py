@@ -7,7 +7,7 @@ import numpy as np
 from kiosk.daemon.protocol.public import Preview
 
 VIEW_MM = 380  # the width of a preview, at the distance where a head belongs
-SHOWN = 0.82  # the part of it that is drawn: the head then fills the outline
+SHOWN = 0.7  # the part of it that is drawn: the head then fills the outline
 LIGHT = np.array([-0.35, -0.45, 0.82], np.float32)  # from above and to the left, towards the viewer
 FADE_MM = 450  # what lies this far behind the nearest surface is black
 

@@ -41,7 +41,10 @@ class Symbol(Enum):
 
 
 class Sign(Canvas):
-    symbol = Symbol.HEAD
+    def __init__(self, symbol: Symbol = Symbol.HEAD, ink: Ink | None = None) -> None:
+        """In the symbol's own ink, unless given another."""
+        super().__init__()
+        self.symbol, self.ink = symbol, ink
 
     def show(self, symbol: Symbol) -> None:
         if symbol is not self.symbol:
@@ -51,4 +54,5 @@ class Sign(Canvas):
     def draw(self, picture: Picture) -> None:
         ink, thickness, paths = self.symbol.value
         scale = min(picture.width / 2.4, picture.height / 2)
-        picture.strokes([[(x * scale, y * scale) for x, y in path] for path in paths], thickness * scale, ink)
+        scaled = [[(x * scale, y * scale) for x, y in path] for path in paths]
+        picture.strokes(scaled, thickness * scale, self.ink or ink)

@@ -21,7 +21,7 @@ from kiosk.tui.admin.enrolment.views import Finding, Live, Steps
 from kiosk.tui.admin.parts.form import Form, Values
 from kiosk.tui.admin.parts.frame import Buttons, Frame, button, swap
 from kiosk.tui.admin.parts.link import Link, ends_session, sentence, task
-from kiosk.tui.text import Line, plain
+from kiosk.tui.text import Line, plain, put
 from kiosk.tui.widgets.mirror import PREVIEW_SIZE
 from kiosk.tui.widgets.sign import Symbol
 
@@ -51,6 +51,7 @@ class Enrolment(Frame[Person | None]):
     async def on_mount(self) -> None:
         await self._show("Details", await details_form(self.link, self.person, self.purpose, self.offered))
         begun: Begun = await self._answers.get()
+        put(self, "#heading", f"{HEADINGS[self.purpose]}: {begun.name}")
         await self._consent(begun)
         if await self._wants_face(begun):
             while not (await self._scan() and await self._no_duplicate() and await self._trial()):

@@ -6,7 +6,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from kiosk.daemon.protocol.people import Scanning
-from kiosk.daemon.protocol.public import Display, Preview, Turn
+from kiosk.daemon.protocol.public import Display, Phase, Preview, Turn
 from kiosk.tui.public.messages import guidance
 from kiosk.tui.public.words import words_in
 from kiosk.tui.text import Line, put
@@ -44,9 +44,10 @@ class Live(Horizontal):
     def show(self, item: Display | Preview) -> None:
         if isinstance(item, Preview):
             self.mirror.show(item)
-        else:
+        elif item.phase is Phase.ENROLLING:
             self.mirror.guide(item.hint, item.turn, item.progress)
             put(self, ".guidance", guidance(words_in(item.screen.language), item.hint, item.turn))
+            self.set_class(bool(item.hint), "amiss")
 
     def measure(self, scanning: Scanning) -> None:
         turns = (f"[$success]✓ {turn}[/]" if turn in scanning.done else f"[$quiet]○ {turn}[/]" for turn in Turn)
@@ -57,9 +58,7 @@ class Live(Horizontal):
 
 class Finding(Vertical):
     def __init__(self, symbol: Symbol, title: str, text: str) -> None:
-        sign = Sign()
-        sign.show(symbol)
-        super().__init__(sign, Line(title, classes="title"), Line(text, classes="text"))
+        super().__init__(Sign(symbol), Line(title, classes="title"), Line(text, classes="text"))
 
 
 def _meter(label: str, part: float, colour: str) -> str:

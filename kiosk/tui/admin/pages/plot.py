@@ -41,7 +41,7 @@ class Plot(Canvas):
             counts = np.histogram(values, -(-columns // BAR), span(self.scores))[0].repeat(BAR)[:columns]
             picture.paint(level <= np.ceil(counts / max(counts.max(), 1) * rows), ink)
         threshold = np.arange(columns) == column(self.scores.threshold, self.scores, columns)
-        picture.paint(np.broadcast_to(threshold, (rows, columns)), Ink.WARNING)
+        picture.paint(threshold & (level % 2 == 1), Ink.WARNING)  # dashed, so that it is no bar
 
 
 class Axis(Widget):

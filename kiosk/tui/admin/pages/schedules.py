@@ -11,6 +11,7 @@ from textual.widgets import DataTable
 from kiosk.daemon.protocol.people import Group, ListGroups, RemoveGroup, SetGroup
 from kiosk.errors import KioskError
 from kiosk.gallery.fields import same
+from kiosk.tui.admin.pages.week import Week
 from kiosk.tui.admin.parts.dialogs import Confirm, FormDialog
 from kiosk.tui.admin.parts.fields import date_field, day, listed
 from kiosk.tui.admin.parts.form import Field, Values
@@ -28,6 +29,7 @@ class Schedules(Page):
         self.table = Table({"Group": -1, "Hours": -2, "Holidays": 8, "From": 10, "Until": 10}, _cells)
         yield self.table
         yield Line("No groups yet, so everyone may enter at any time. Ctrl+N adds one.", classes="empty")
+        yield Week()
         yield Line(classes="detail")
 
     @task
@@ -40,6 +42,7 @@ class Schedules(Page):
 
     def on_data_table_row_highlighted(self) -> None:
         if group := self.table.chosen:
+            self.query_one(Week).show(group.hours)
             put(self, ".detail", f"{group.hours or 'Any time'}\nHolidays: {_days(group.holidays) or 'none'}")
 
     @on(DataTable.RowSelected)
@@ -85,7 +88,6 @@ class Schedules(Page):
             question = f"Remove the group {group.name}?"
             if await self.app.push_screen_wait(Confirm("Remove", question, "Remove")):
                 await self.link.client.call(RemoveGroup(group.name))
-                put(self, ".detail", "")
                 self.on_mount()
 
 

@@ -47,6 +47,7 @@ class SensorCheck(Dialog[None]):
     def _show(self, view: SensorView) -> None:
         self.query_one(Mirror).show(view.preview)
         self.query_one(Mirror).guide(view.hint, progress=0 if view.hint else 1)
+        self.query_one(".live").set_class(bool(view.hint), "amiss")
         put(self, ".guidance", words_in("en")["hints"][view.hint] if view.hint else "✓ The sensor sees a usable face")
         self.query_one(Facts).show(
             {

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable
 
+from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -15,7 +16,9 @@ from kiosk.tui.admin.parts.frame import Buttons, Dialog, button
 from kiosk.tui.admin.parts.link import Link, task
 from kiosk.tui.admin.parts.page import Page
 from kiosk.tui.admin.parts.table import Table
-from kiosk.tui.text import Line, plain, put
+from kiosk.tui.text import Line, cell, plain, put
+from kiosk.tui.widgets.canvas import ink_colour
+from kiosk.tui.widgets.picture import Ink
 
 
 class Settings(Page):
@@ -23,7 +26,7 @@ class Settings(Page):
     BINDINGS = [Binding("delete", "reset", "Reset"), Binding("n", "notice", "Privacy notice")]  # noqa: RUF012
 
     def compose(self) -> ComposeResult:
-        self.table = Table({"Setting": 23, "Value": -2, "Set by": 6, "Meaning": -5}, _cells)
+        self.table = Table({"Setting": 23, "Value": -2, "Set by": 6, "Meaning": -5}, self._cells)
         yield self.table
         yield Line(classes="detail")
 
@@ -72,6 +75,11 @@ class Settings(Page):
     async def action_notice(self) -> None:
         self.app.push_screen(NoticeDialog(self.link, await self.link.client.call(GetNotice())))
 
+    def _cells(self, setting: Setting) -> tuple[str | Text, ...]:
+        quiet = ink_colour(Ink.QUIET, self.app)
+        key = cell(setting.key, "" if setting.editable else quiet)
+        return key, setting.value, setting.origin.removeprefix("default"), cell(setting.help, quiet)
+
 
 class NoticeDialog(Dialog[None]):
     def __init__(self, link: Link, notice: Notice) -> None:
@@ -82,16 +90,10 @@ class NoticeDialog(Dialog[None]):
     def contents(self) -> ComposeResult:
         yield Line("People agree to this when they enrol. Its beginning shows on the kiosk at rest.", classes="intro")
         yield self.editor
-        yield Buttons(
-            button("Save", "primary", id="save", name="save"), button("Cancel", action="screen.dismiss")
-        )
+        yield Buttons(button("Save", "primary", id="save", name="save"), button("Cancel", name="dismiss"))
 
     @task
     async def action_save(self) -> None:
         notice = await self.link.client.call(SetNotice(self.editor.text))
         self.app.notify(f"The notice is now at version {notice.version}.")
         self.dismiss()
-
-
-def _cells(setting: Setting) -> tuple[str, ...]:
-    return setting.key, setting.value, setting.origin.removeprefix("default"), setting.help
