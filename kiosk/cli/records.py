@@ -82,6 +82,7 @@ def show_merged(arguments: Namespace, merged: "Merged", verb: str) -> int:
     parts = [f"{verb} {merged.added} {'person' if merged.added == 1 else 'people'}"]
     parts += [f"{merged.kept} already here, left unchanged"] * bool(merged.kept)
     parts += [f"{merged.erased} erased since, not brought back"] * bool(merged.erased)
+    parts += [f"{merged.dropped} not in the backup, dropped"] * bool(merged.dropped)
     show(arguments, merged, "; ".join(parts))
     for problem in merged.problems:
         warn(f"kiosk: {problem}")

@@ -91,9 +91,9 @@ class Audit:
             entries = self._about(person, last) if person else blocks(head.first, last)
             return self._events(((number, entry) for number, entry in entries if fits(entry)), limit)
 
-    def verify(self) -> Verification:
+    def verify(self, noted: str | None = None) -> Verification:
         with self._vault.reading():
-            return self.chain.verify()
+            return self.chain.verify(noted)
 
     def unlink(self, uid: bytes) -> None:
         self._vault.db.execute("DELETE FROM mentions WHERE person = ?", (uid,))

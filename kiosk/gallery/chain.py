@@ -79,7 +79,8 @@ class Chain:
     def summary(self, block: int) -> Summary | None:
         return self._vault.intact("summary", _place(block), Summary)
 
-    def verify(self) -> Verification:
+    def verify(self, noted: str | None = None) -> Verification:
+        """`noted` is the head that an earlier check gave, or its first digits."""
         head, decode = self.head(), decoder(Entry).decode
         problems = ["the record of the newest entry was lost, so entries may have been cut off"] if head.lost else []
         expected, previous, count = head.first, None, 0
@@ -91,12 +92,16 @@ class Chain:
             if plain is None:
                 problems.append(f"entry {number} is damaged")
             expected, previous, count = number + 1, plain and sha256(plain).digest(), count + 1
+            if noted and previous and previous.hex().startswith(noted):
+                noted = None
             if len(problems) >= MAX_PROBLEMS:
                 return Verification(count, head.hash.hex(), [*problems, "and perhaps more"])
         if expected <= head.last:
             problems.append(_missing(expected, head.last))
         elif previous and head.hash and previous != head.hash:
             problems.append("the newest entry is not the one that was recorded")
+        if noted:
+            problems.append(f"no entry is {noted}: an older gallery was put back, or that entry has aged out")
         return Verification(count, head.hash.hex(), problems)
 
     def _plain(self, first: int, last: int) -> Iterator[tuple[int, bytes | None]]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 
 from dateutil.parser import parse
 
@@ -21,6 +22,7 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+@lru_cache(4096)  # a roster repeats its dates, and dateutil is slow
 def read_date(text: str, day_first: bool | None = None) -> date:
     text = text.strip()
     with suppress(ValueError):

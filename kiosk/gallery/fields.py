@@ -6,6 +6,8 @@ import unicodedata
 from kiosk.gallery.errors import Invalid
 
 MAX_ID, MAX_NAME = 64, 200
+# Hexadecimal in groups, or one word with a digit in it. So a note such as "lost" or "was 1234" is no card.
+CARD = re.compile(r"[0-9A-Fa-f][0-9A-Fa-f :-]*|(?=.*[0-9])[0-9A-Za-z][0-9A-Za-z:-]*")
 # Letters that Unicode does not split into a base and an accent.
 PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"})
 
@@ -43,13 +45,13 @@ def clean_id(text: str, what: str = "ID") -> str:
 
 def same_card(card: str) -> str:
     """Readers pad a number with zeros, and spreadsheets drop them."""
-    return "".join(card.split()).upper().lstrip("0") or "0"
+    return "".join(same(card).split()).lstrip("0") or "0"
 
 
 def clean_card(card: str) -> str:
-    card = clean_id(card, "card number")
-    if not re.fullmatch(r"[0-9A-Za-z][0-9A-Za-z :-]*", card):
-        raise Invalid("a card number is made of digits and letters")
+    card = clean_id(unicodedata.normalize("NFKC", card), "card number")
+    if not CARD.fullmatch(card):
+        raise Invalid(f"'{card}' is not a card number; give its digits as the reader sends them")
     return "".join(card.split())
 
 

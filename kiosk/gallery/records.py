@@ -88,3 +88,4 @@ class Merged(Struct, frozen=True):
     kept: int  # already here, and left as they are
     erased: int  # erased since, and not brought back
     problems: list[str]
+    dropped: int = 0  # here but not in the backup, when it replaces what is here

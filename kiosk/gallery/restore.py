@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from kiosk.config.paths import Paths
 from kiosk.gallery.admins import Admin
@@ -13,6 +13,7 @@ from kiosk.gallery.archive import BACKUP, Archive
 from kiosk.gallery.arrivals import admit, is_here, looks_of
 from kiosk.gallery.crypto import new_key
 from kiosk.gallery.database import TABLES, building, gallery_file
+from kiosk.gallery.directory import Member
 from kiosk.gallery.erased import NO_MARK
 from kiosk.gallery.errors import Damaged, Invalid, WrongKey
 from kiosk.gallery.fields import same
@@ -50,7 +51,8 @@ def restore_into(gallery: Gallery, backup: Path, ask_phrase: AskPhrase, replace:
         _unpacked(paths, backup, draft, [keyring.key, *keyring.former], ask_phrase) as source,
         source.vault.reading(),
     ):
-        damaged = set(gallery.damaged_people())  # the slow part, done before anyone is kept waiting
+        damaged = set(gallery.damaged_people())  # these two are slow, so are done before anyone is kept waiting
+        source.damaged_people()
         with gallery.transaction():
             _copy_rules(source, gallery, replace)
             merged = _copy_people(source, gallery, damaged, replace)
@@ -147,10 +149,13 @@ def _copy_people(source: Gallery, gallery: Gallery, damaged: set[bytes], replace
     here, there = gallery.directory.index, source.directory.index
     erased = _erasures(source, gallery)
     _erase(gallery, erased)
+    dropped = 0
     if replace:
-        unreadable = set(source.damaged_people())  # the copy that is here is then the only good one
-        for uid in (here.by_uid.keys() | here.damaged.keys()) - unreadable:
-            gallery.directory.remove(uid)
+        # Where the backup is damaged, the copy that is here is the only good one.
+        for uid in (here.by_uid.keys() | here.damaged.keys()) - there.damaged.keys():
+            if uid in damaged or not _unchanged(here.by_uid.get(uid), there.by_uid.get(uid)):
+                gallery.directory.remove(uid)
+                dropped += uid not in there.by_uid
     older_by_s = gallery.retention.age_s - source.retention.age_s
     added, kept, problems = 0, 0, []
     for uid, member in there.by_uid.items():
@@ -172,4 +177,12 @@ def _copy_people(source: Gallery, gallery: Gallery, damaged: set[bytes], replace
         except Damaged:
             continue  # named below
     problems += [f"the record of {person} is damaged in the backup" for person in there.damaged.values()]
-    return Merged(added, kept, len(erased.keys() & there.by_uid.keys()), problems)
+    return Merged(added, kept, len(erased.keys() & there.by_uid.keys()), problems, dropped)
+
+
+def _unchanged(here: Member | None, there: Member | None) -> bool:
+    """Every look comes with a consent, so equal details mean equal surfaces."""
+    passing = {"last_seen": None, "active_at_s": 0.0, "due_at_s": 0.0, "model": ""}
+    return bool(
+        here and there and structs.replace(here.details, **passing) == structs.replace(there.details, **passing)
+    )

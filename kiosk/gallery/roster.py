@@ -72,8 +72,12 @@ def _changes(line: Line, day_first: bool | None) -> Changes:
 
 def _number(text: str, what: str) -> str:
     """Undoes a spreadsheet's number format, where no digit was lost."""
-    if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
-        raise Invalid(f"a spreadsheet rounded the {what} to {text}; format that column as text")
+    if text.isdigit():
+        return text
+    if power := re.fullmatch(r"(\d)[.,]?(\d*)[eE]\+(\d{1,3})", text):
+        if len(power[2]) != int(power[3]):
+            raise Invalid(f"a spreadsheet rounded the {what} to {text}; format that column as text")
+        return power[1] + power[2]
     if re.fullmatch(r"\d{1,3}([,'’\s]\d{3})+(\.00?)?|\d{1,3}(\.\d{3}){2,}", text):
         text = re.sub(r"\D", "", re.sub(r"\.00?$", "", text))
     return re.sub(r"^(\d+)[.,]00?$", r"\1", text)

@@ -17,6 +17,7 @@ from kiosk.gallery.records import MAX_FILE_BYTES
 MAX_ROWS = 100_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 HEADER_WITHIN = 30  # lines; titles and notes may come first
+FAILED_FORMULA = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|##+)")
 HEADINGS = {
     "id": "id personid userid employeeid staffid studentid memberid employeenumber employeeno staffnumber staffno"
     " personalnummer",
@@ -105,6 +106,7 @@ def _cell(text: str) -> str:
 
 def _line(number: int, cells: list[str], fields: list[str | None]) -> Line:
     named = {field: cell for field, cell in zip(fields, cells, strict=False) if field and cell}
+    cells_used = list(named.values())
     if "last" in fields or "first" in fields:
         first, last, name = named.pop("first", ""), named.pop("last", ""), named.get("name", "")
         # Beside only one half, a column "name" is the other half.
@@ -113,6 +115,8 @@ def _line(number: int, cells: list[str], fields: list[str | None]) -> Line:
             named["name"] = whole
     if any(cells[len(fields) :]):
         return Line(number, named, "it has more cells than the header; put quotes round a cell that holds a separator")
+    if failed := next(filter(FAILED_FORMULA.fullmatch, cells_used), None):
+        return Line(number, named, f"a cell holds the spreadsheet's error {failed}; correct it there")
     if any(re.search("[\r\n].*[,;\t|]", cell) for field, cell in named.items() if field != "groups"):
         return Line(number, named, "a cell runs on into the next rows; check its quotes")
     return Line(number, named)

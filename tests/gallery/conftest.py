@@ -1,5 +1,7 @@
 import pytest
 
+from tests.appliance import Appliance
+from tests.gallery.commands import Commands
 from tests.gallery.site import Site
 
 
@@ -21,3 +23,14 @@ def other(tmp_path):
 @pytest.fixture
 def gallery(site):
     return site.gallery
+
+
+@pytest.fixture
+def appliance(tmp_path):
+    with Appliance(tmp_path, source="none") as appliance:
+        yield appliance
+
+
+@pytest.fixture
+def kiosk(appliance, capsys):
+    return Commands(appliance.env, capsys)

@@ -71,6 +71,29 @@ def test_erasure_also_covers_an_earlier_record_that_a_restore_dropped(site, gall
     assert ids(gallery) == ["ada", "bob"]
 
 
+def test_an_id_that_is_used_again_after_an_erasure_is_restored(site, gallery, backup, tmp_path):
+    gallery.people.erase("ada", by=OWNER)
+    enrol(gallery, "ada", name="Another Ada")
+    back_up(gallery, tmp_path / "two.backup")
+    assert restore_into(gallery, backup, never_asked, replace=True, by=OWNER) == Merged(0, 1, 1, [], dropped=1)
+    restore_into(gallery, tmp_path / "two.backup", never_asked, by=OWNER)
+    assert gallery.people.get("ada").name == "Another Ada"
+
+
+def test_a_trial_erasure_on_a_new_machine_costs_the_backup_nobody(site, backup, other):
+    enrol(other.gallery, "ada")
+    other.gallery.people.erase("ada", by=OWNER)
+    assert restore_into(other.gallery, backup, lambda: site.phrase, by=OWNER) == Merged(2, 0, 0, [])
+
+
+def test_replace_brings_back_an_earlier_face_and_swapped_cards(gallery, backup):
+    enrol(gallery, "bob", [look("someone else")], "replace")
+    gallery.people.update("ada", by=OWNER, card="2")
+    gallery.people.update("bob", by=OWNER, card="1")
+    assert restore_into(gallery, backup, never_asked, replace=True, by=OWNER) == Merged(2, 0, 0, [])
+    assert (gallery.looks.surfaces("bob"), gallery.people.by_card("1").id) == ([look("bob").surface], "ada")
+
+
 def test_a_restore_mends_damage_and_undoes_nothing_else(site, gallery, backup):
     gallery.people.update("ada", by=OWNER, suspended=True, card="2")
     gallery.settings.set("mode", None)

@@ -97,6 +97,13 @@ def test_card_and_pin_without_a_face(gallery):
     assert [gallery.people.check_pin(*each) for each in tries] == [True] + [False] * 5
 
 
+def test_a_face_that_is_withdrawn_leaves_the_disk(site, gallery):
+    enrol(gallery, "ada")
+    body = site.body("surfaces", site.uid("ada"))
+    enrol(gallery, "ada", [], "replace", card="42", pin="1234")
+    assert gallery.looks.surfaces("ada") == [] and body[:28] not in site.on_disk()
+
+
 def test_looks_are_added_up_to_a_limit_and_replaced(gallery):
     enrol(gallery, "ada")
     with pytest.raises(Invalid, match="already enrolled"):

@@ -44,13 +44,15 @@ def dates(first, second):
         CLEAN.replace("id,name,groups,card,expires", 'Employee ID, "Full Name",GROUP,Card No.,Valid until (date)'),
         CLEAN.replace("name", "First name,Surname").replace("é N", "é,N").replace("ë O", "ë,O"),
         CLEAN.replace("1001", "1001.0").replace("4242", '"4,242"').replace("1002", '="1002"').replace("staff", "STAFF"),
+        CLEAN.replace("4242", "4.242E+03"),
+        CLEAN.replace("4242", "４２４２"),
         dates("31/12/2027", "01/02/2028"),
         dates("12/31/27", "2/1/28"),
         dates("31-Dec-27", '"February 1, 2028"'),
         dates("46752", "01.02.2028"),
         dates("2027/12/31", "2028-02-01 00:00:00"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_roster_as_spreadsheets_save_it(gallery, content):
     assert [row.action for row in load(gallery, content)] == ["add", "add"]
@@ -78,6 +80,9 @@ def test_the_preview_is_what_then_happens(gallery):
         ("007,Renamed,,,01/02/2028", "day first or month first"),
         ("007,Renamed,,1.23457E+11,", "rounded"),
         ("007,Bond, James,,,2028-01-01", "more cells"),
+        ("007,Renamed,,was 1234,", "not a card number"),
+        ("007,#N/A,,,", "spreadsheet's error"),
+        ('007,"Bond\n8,Other,,\n9,"Last,,,', "check its quotes"),
         ("7,Renamed,,,", "zeros lost"),
         ("8,Other,,09,", "belongs to 007"),
         (",Nameless,,,", "ID is empty"),

@@ -59,6 +59,18 @@ def test_a_record_made_unreadable_as_text_spoils_no_other(site, gallery):
     assert site.gallery.people.damaged == ["ada"]
 
 
+def test_a_broken_page_spoils_only_the_record_on_it(site, gallery):
+    for id in ("ada", "bob"):
+        enrol(gallery, id, [look(id, 15_000)])
+    middle = site.body("surfaces", site.uid("ada"))[6000:6016]
+    gallery.close()
+    content = bytearray(site.file.read_bytes())
+    content[content.index(middle) // 4096 * 4096] ^= 0x40  # a long record's page starts with the number of its next
+    site.file.write_bytes(content)
+    assert site.restart().check() == ["the record of ada is damaged"]
+    assert site.gallery.looks.all_templates(MODEL)[0] == ["bob"]
+
+
 def test_a_damaged_person_is_not_silently_enrolled_over(site, gallery):
     enrol(gallery, "ada")
     site.flip_bit("person", site.uid("ada"))

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 @serves(roles=AUDITORS)
 async def verify_audit(kiosk: Kiosk, caller: Caller, request: upkeep.VerifyAudit) -> Verification:
-    return await kiosk.office(_aside, kiosk, lambda gallery: gallery.audit.verify())
+    return await kiosk.office(_aside, kiosk, lambda gallery: gallery.audit.verify(request.noted))
 
 
 @serves(roles=ADMINS)

@@ -9,7 +9,9 @@ from kiosk.gallery.records import Merged, Verification
 
 
 class VerifyAudit(Call[Verification]):
-    """Follows the audit trail's chain from its oldest entry to its newest."""
+    """Follows the audit trail's chain from its oldest entry to its newest. It must pass through the head `noted`."""
+
+    noted: Annotated[str, Meta(pattern="^[0-9a-f]{16,64}$")] | None = None
 
 
 class CheckGallery(Call[list[str]]):
