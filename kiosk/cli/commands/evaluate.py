@@ -7,11 +7,12 @@ from kiosk.cli.datasets import add_dataset_options, positive, show_progress
 from kiosk.cli.main import Commands
 from kiosk.cli.output import REFUSED, SUCCESS, report, say
 from kiosk.errors import KioskError
+from kiosk.matching import MATCHERS, VARIANTS
 
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("evaluate", help="measure error rates on a data set")
-    parser.add_argument("--matcher", choices=("default", "dct", "lgt"), default="default")
+    parser.add_argument("--matcher", choices=MATCHERS + VARIANTS, default="default")
     parser.add_argument("--scores", type=Path, metavar="OUT.csv", help="write the score of every pair")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="write a page with DET, CMC and score plots")
     add_dataset_options(parser)

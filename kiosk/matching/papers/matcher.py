@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 THRESHOLDS = "papers-thresholds.json"
 
 
+def read_thresholds(folder: ModelFolder) -> dict[str, float]:
+    return dict(json.loads(folder.read(THRESHOLDS)))
+
+
 class PaperMatcher(ABC):
     """Scores are in the paper's own units, with higher meaning more alike."""
 
@@ -28,7 +32,7 @@ class PaperMatcher(ABC):
 
     @cached_property
     def threshold(self) -> float:
-        return float(json.loads(self._folder.read(THRESHOLDS))[self.name])
+        return read_thresholds(self._folder)[self.name]
 
     def encode(self, faces: Sequence["Face"]) -> np.ndarray:
         return self.features(self.image(self.registration.relief(faces)))

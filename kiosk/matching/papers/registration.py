@@ -37,5 +37,7 @@ class Registration:
         bare = self.skin.bare(mean + (distances * hits).sum(axis=0) / seen.clip(1), seen > 0)
         # Two estimates with unrelated errors make a steadier start than either.
         found = np.mean([face.pose.to_face(face.landmarks_mm) for face in faces], axis=0)
-        start = replace(bare, landmarks_mm=(found + bare.landmarks_mm) / 2)
-        return replace(bare, landmarks_mm=landmarks.fine_tune(start, self._steps))
+        return self.refined(replace(bare, landmarks_mm=(found + bare.landmarks_mm) / 2))
+
+    def refined(self, relief: Relief) -> Relief:
+        return replace(relief, landmarks_mm=landmarks.fine_tune(relief, self._steps))
