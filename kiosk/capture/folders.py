@@ -1,5 +1,6 @@
 """Finding files whose names may have passed through Windows or macOS."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -11,7 +12,9 @@ def sibling(path: Path, name: str) -> Path | None:
     if exact.is_file():
         return exact
     wanted = _folded(name)
-    return next((other for other in sorted(path.parent.iterdir()) if _folded(other.name) == wanted), None)
+    names = os.listdir(path.parent)  # noqa: PTH208 (making a Path of each name would take ten times as long)
+    found = min((other for other in names if _folded(other) == wanted), default=None)
+    return path.with_name(found) if found else None
 
 
 def name_order(path: Path) -> list[str]:

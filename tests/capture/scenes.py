@@ -16,8 +16,8 @@ HALF_TURNS = {"camera": (1, 1, 1), "opengl": (1, -1, -1), "y-up": (-1, -1, 1), "
 def head(who="ada"):
     """A head crop, set off the camera's axis, without its background."""
     frame = stage.capture(who, seed=1, frames=1).frames[0]
-    depth = frame.depth_mm[70:370, 290:570]
-    return RangeImage(np.where(depth < 1200, depth, np.float32(0)), frame.camera.window(290, 70))
+    depth = frame.depth_mm[50:320, 235:425]
+    return RangeImage(np.where(depth < 1200, depth, np.float32(0)), frame.camera.window(235, 50))
 
 
 def cloud(frame):
@@ -80,7 +80,9 @@ def ply(points, faces=(), encoding="binary_little_endian"):
 
 def obj(points, faces=()):
     polygons = rows(np.asarray(faces) + 1, "f" + " %d/1" * len(faces[0])) if len(faces) else ""
-    return ("mtllib gone.mtl\n" + rows(points, "v %.6f %.6f %.6f") + ("vt 0 0\n" + polygons if polygons else "")).encode()
+    return (
+        "mtllib gone.mtl\n" + rows(points, "v %.6f %.6f %.6f") + ("vt 0 0\n" + polygons if polygons else "")
+    ).encode()
 
 
 def pcd(points, encoding="binary"):

@@ -16,12 +16,12 @@ import pyrealsense2 as rs
 class SoftwareCamera:
     def __init__(self, name="Intel RealSense D435", serial="111", modes=((64, 48, 30),), usb="3.2", optics=None):
         self.device = rs.software_device()
-        self.device.update_info(rs.camera_info.name, name)
+        self.device.register_info(rs.camera_info.name, name)
         self.device.register_info(rs.camera_info.serial_number, serial)
         self.device.register_info(rs.camera_info.usb_type_descriptor, usb)
         self.device.register_info(rs.camera_info.product_line, "D400")
         self.sensor = self.device.add_sensor("Stereo Module")
-        self.sensor.add_option(rs.option.depth_units, rs.option_range(0, 0.01, 1e-6, 0.001))
+        self.sensor.add_option(rs.option.depth_units, rs.option_range(0, 0.01, 0.001, 0))
         for uid, (width, height, fps) in enumerate(modes):
             stream = rs.video_stream()
             stream.type, stream.fmt, stream.bpp, stream.uid = rs.stream.depth, rs.format.z16, 2, uid
@@ -47,7 +47,7 @@ class SoftwareCamera:
         recorder = rs.recorder(str(path), self.device)
         sensor = recorder.query_sensors()[0]
         sensor.open(sensor.get_stream_profiles()[0])
-        sensor.start(lambda frame: None)
+        sensor.start(rs.frame_queue(1))
         for image in images:
             self.send(image, unit_m)
             time.sleep(0.01)  # the recorder drops what it cannot keep up with
@@ -60,6 +60,12 @@ def intrinsics(width, height, fx, fy, cx, cy, model=rs.distortion.none, coeffici
     optics.width, optics.height, optics.fx, optics.fy, optics.ppx, optics.ppy = width, height, fx, fy, cx, cy
     optics.model, optics.coeffs = model, list(coefficients)
     return optics
+
+
+def camera_of(frame):
+    height, width = frame.depth_mm.shape
+    optics = intrinsics(width, height, frame.camera.fx, frame.camera.fy, frame.camera.cx, frame.camera.cy)
+    return SoftwareCamera(modes=[(width, height, 30)], optics=optics)
 
 
 def main():

@@ -17,7 +17,7 @@ from kiosk.capture.supervisor import sample
 from tests.capture import scenes
 
 rs = pytest.importorskip("pyrealsense2", exc_type=ImportError)
-from tests.capture.software_camera import SoftwareCamera, intrinsics  # noqa: E402
+from tests.capture.software_camera import SoftwareCamera, camera_of, intrinsics  # noqa: E402
 
 USB3 = [(1280, 720, 30), (1280, 720, 15), (848, 480, 90), (848, 480, 30), (848, 480, 6), (640, 480, 30)]
 USB2 = [(1280, 720, 6), (848, 480, 10), (640, 480, 30), (640, 480, 15), (480, 270, 60)]
@@ -33,12 +33,6 @@ def plug(monkeypatch):
         return source, next(source).detail
 
     return plug
-
-
-def camera_of(frame):
-    height, width = frame.depth_mm.shape
-    optics = intrinsics(width, height, frame.camera.fx, frame.camera.fy, frame.camera.cx, frame.camera.cy)
-    return SoftwareCamera(modes=[(width, height, 30)], optics=optics)
 
 
 @pytest.mark.parametrize(
@@ -157,5 +151,7 @@ def test_without_the_sdk_or_libusb_it_says_what_to_install(recording, tmp_path, 
 
 
 def test_the_supervisor_and_the_readers_never_load_the_sdk(recording):
-    script = "import sys, kiosk.capture.supervisor; kiosk.read_capture(sys.argv[1]); print('pyrealsense2' in sys.modules)"
+    script = (
+        "import sys, kiosk.capture.supervisor; kiosk.read_capture(sys.argv[1]); print('pyrealsense2' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", script, recording], text=True) == "False\n"

@@ -143,7 +143,7 @@ def test_an_orthographic_abs_is_viewed_anew(read, step_mm, y_sign, back_mm):
 
 def test_an_abs_from_a_distorting_lens_is_viewed_anew(read):
     grid = scenes.grid(scenes.head())
-    squeezed = grid[:, np.rint(np.linspace(0, 1, 400) ** 1.1 * 279).astype(int)]
+    squeezed = grid[:, np.rint(np.linspace(0, 1, 400) ** 1.1 * 189).astype(int)]
     assert_same(read("a.abs", scenes.frgc(squeezed)))
 
 

@@ -27,9 +27,9 @@ def stream(ob: Any, serial: str, output: BinaryIO) -> None:
     if not serial and len(serials) > 1:
         return say(output, state="failed", detail=f"several Orbbec cameras are connected; name one of {serials}")
     device = devices.get_device_by_index(serials.index(serial) if serial else 0)
-    mirror = ob.OBPropertyID.OB_PROP_DEPTH_MIRROR_BOOL
-    if device.is_property_supported(mirror, ob.OBPermissionType.PERMISSION_WRITE):
-        device.set_bool_property(mirror, False)
+    for mirror in (ob.OBPropertyID.OB_PROP_DEPTH_MIRROR_BOOL, ob.OBPropertyID.OB_PROP_DEPTH_FLIP_BOOL):
+        if device.is_property_supported(mirror, ob.OBPermissionType.PERMISSION_WRITE):
+            device.set_bool_property(mirror, False)
 
     pipeline, config = ob.Pipeline(device), ob.Config()
     mode = pipeline.get_stream_profile_list(ob.OBSensorType.DEPTH_SENSOR).get_default_video_stream_profile()
@@ -52,6 +52,8 @@ def send(depth: Any, output: BinaryIO) -> None:
         raise RuntimeError(f"its frames are {depth.get_format()}, not 16-bit depth")
     mode = depth.get_stream_profile().as_video_stream_profile()
     optics, lens = mode.get_intrinsic(), mode.get_distortion()
+    if "KANNALA" in lens.model.name:
+        raise RuntimeError("its depth lens is a fisheye, which the frame stream cannot describe")
     say(
         output,
         width=width,

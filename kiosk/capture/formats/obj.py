@@ -15,6 +15,7 @@ from kiosk.capture.scans.convert import from_points
 GEOMETRY = re.compile(r"^[ \t]*([vf][ \t][^#\n]*)", re.MULTILINE)
 TEXTURE_AND_NORMAL = re.compile(r"/\S*")
 DECLARED = re.compile(r"^# (vertices|faces): (\d{1,18})$", re.MULTILINE)  # MeshLab's comments
+MAX_UNUSED = 0.1
 
 
 def read(path: Path) -> RangeImage:
@@ -32,7 +33,10 @@ def read(path: Path) -> RangeImage:
         triangles = np.concatenate([faces[:, [0, corner, corner + 1]] for corner in range(1, faces.shape[1] - 1)])
     except Exception:  # trimesh has no error of its own
         raise Malformed("a vertex or a face is damaged, or the file is cut short") from None
-    return from_points(points, np.where(triangles < 0, triangles + len(points), triangles))
+    triangles = np.where(triangles < 0, triangles + len(points), triangles)
+    if text.startswith(("v", "f"), text.rfind("\n") + 1) and _stops_early(lines, points, triangles):
+        raise Malformed(f"{CUT_SHORT} (if it is whole, end its last line)")
+    return from_points(points, triangles)
 
 
 def _check_whole(text: str, lines: list[str], vertices: int) -> None:
@@ -42,7 +46,16 @@ def _check_whole(text: str, lines: list[str], vertices: int) -> None:
     check_count(vertices, "vertices")
     found = {"vertices": vertices, "faces": len(lines) - vertices}
     declared = DECLARED.findall(text[:4096])
-    if len(lines[-1].split()) < 4 or any(int(count) > found[kind] > 0 for kind, count in declared):
+    if len(lines[-1].split()) < 4 or any(int(count) > found[kind] for kind, count in declared):
         raise Malformed(CUT_SHORT)
-    if not found["faces"] and "\nvt " in text:
+    if (not found["faces"] and "\nvt " in text) or text.endswith(("\nv", "\nf")):
         raise Malformed(CUT_SHORT)
+
+
+def _stops_early(lines: list[str], points: np.ndarray, triangles: np.ndarray) -> bool:
+    """Some whole files end without a line end. A cut one has vertices that no face uses, or a shorter last number."""
+    if len(triangles):
+        unused = np.isin(np.arange(len(points)), triangles, invert=True) & points.any(axis=1)
+        return unused.mean() > MAX_UNUSED
+    *earlier, last = (len(line.rstrip().rpartition(".")[2]) for line in lines[-200:])
+    return len(set(earlier)) == 1 and last not in earlier

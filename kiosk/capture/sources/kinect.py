@@ -18,6 +18,7 @@ NO_RETURN = 2047
 FARTHEST_MM = 10_000
 ERROR_BUSY = -6  # libusb's
 SILENCE_S = 2.5
+EVENT_WAIT = (c.c_long * 2)(0, 100_000)  # a timeval; without one, a silent camera blocks for a minute
 
 OnDepth = c.CFUNCTYPE(None, c.c_void_p, c.POINTER(c.c_uint16), c.c_uint32)
 
@@ -109,7 +110,7 @@ def _stream(library: Any, context: c.c_void_p, device: c.c_void_p) -> Source:
 
     def pump() -> None:
         while not stop.is_set():
-            if library.freenect_process_events(context) < 0:
+            if library.freenect_process_events_timeout(context, EVENT_WAIT) < 0:
                 return mailbox.put(SensorError("the Kinect was unplugged", SensorState.MISSING))
 
     thread = threading.Thread(target=pump, daemon=True)
