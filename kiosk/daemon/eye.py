@@ -1,7 +1,7 @@
 """Looks at the person in front of the sensor, and shows them what it sees."""
 
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -30,14 +30,17 @@ class Eye:
         self.deciding = Latest(False)
         self.timings = Timings()
 
-    async def sightings(self, seconds: float) -> AsyncGenerator[Sighting, None]:
-        """For whoever holds the desk. Ends when the time is up, the person cancels or the sensor fails."""
+    async def sightings(self, seconds: float, use: Callable[[Sighting], None]) -> AsyncGenerator[Sighting, None]:
+        """For whoever holds the desk. Ends when the time is up, the person cancels or the sensor fails.
+
+        `use` gets each one first, on the vision thread.
+        """
         kiosk, desk, hint, face = self._kiosk, self._kiosk.desk, SteadyHint(), None
         deadline = time.monotonic() + (max(seconds, SCANNER_S) if kiosk.feed.single_shot else seconds)
         async with aclosing(kiosk.feed.frames()) as frames:
             while not (desk.cancelled or kiosk.feed.broken or time.monotonic() > deadline):
                 if (frame := await anext(frames)) is not None:
-                    sighting = await kiosk.vision(self._look, frame, face)
+                    sighting = await kiosk.vision(self._look, frame, face, use)
                     face = sighting.face
                     desk.view.set(View(frame, face))
                     desk.show(hint=hint.update(sighting.problem, time.monotonic(), at_once=kiosk.feed.single_shot))
@@ -53,12 +56,15 @@ class Eye:
     async def _decide(self, judging: Judging) -> Decision:
         kiosk = self._kiosk
         attempt, seen = Attempt(kiosk.recognizer, judging, kiosk.feed.single_shot), kiosk.feed.single_shot
-        async with aclosing(self.sightings(kiosk.config.access.attempt_s)) as sightings:
-            async for sighting in sightings:
+
+        def use(sighting: Sighting) -> None:
+            if (faces := attempt.see(sighting)) is not None:
+                with self.timings.of("match"):
+                    attempt.match(faces)
+
+        async with aclosing(self.sightings(kiosk.config.access.attempt_s, use)) as sightings:
+            async for _ in sightings:
                 seen = True
-                if (faces := await kiosk.vision(attempt.see, sighting)) is not None:
-                    with self.timings.of("match"):
-                        await kiosk.vision(attempt.match, faces)
                 if attempt.decision:
                     return attempt.decision
                 kiosk.desk.show(progress=attempt.progress)
@@ -66,9 +72,10 @@ class Eye:
             return attempt.cut_short(Reason.CANCELLED)
         return attempt.cut_short(Reason.NO_FACE if seen and not kiosk.feed.broken else Reason.NO_SENSOR)
 
-    def _look(self, frame: RangeImage, previous: Face | None) -> Sighting:
+    def _look(self, frame: RangeImage, previous: Face | None, use: Callable[[Sighting], None]) -> Sighting:
         with self.timings.of("track" if previous else "find"):
             sighting = self._kiosk.recognizer.look(frame, previous)
         if sighting.face is not None and (not self._guard.fresh(frame) or frame in self._kiosk.feed.repeats):
-            return replace(sighting, problem=Spoof.REPEATED_FRAMES)
+            sighting = replace(sighting, problem=Spoof.REPEATED_FRAMES)
+        use(sighting)
         return sighting

@@ -25,6 +25,23 @@ def test_a_poor_frame_is_only_passed_over():
     assert results[-1] == [ada.face] * 4
 
 
+@pytest.mark.parametrize(
+    ("frames", "problem", "limit", "reason"),
+    [
+        (4, Spoof.NOT_A_LIVE_SHAPE, 8, "spoof"),
+        (4, Spoof.REPEATED_FRAMES, 3, "repeated_frames"),
+        (1, Spoof.NOT_A_LIVE_SHAPE, 1, "spoof"),
+    ],
+)
+def test_failed_spoof_checks_add_up_and_a_scanner_gets_no_second_chance(frames, problem, limit, reason):
+    burst = Burst(same_face, frames)
+    for _ in range(limit):
+        assert burst.spoof is None
+        burst.add(Sighting(Face(ADA), problem))
+        burst.add(ada)
+    assert burst.spoof == reason
+
+
 def play(turns, sighting, start_s, seconds):
     for tick in range(int(30 * seconds)):
         turns.add(sighting, start_s + tick / 30)

@@ -2,6 +2,9 @@
 
 import itertools
 import math
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from datetime import date, timedelta
 
 import msgspec
@@ -9,6 +12,8 @@ import pytest
 
 from kiosk.capture.state import SensorState
 from kiosk.config.paths import Socket
+from kiosk.daemon import feed
+from kiosk.daemon.frames import pack_capture
 from kiosk.daemon.protocol import people
 from kiosk.daemon.protocol.doors import Keypad
 from kiosk.daemon.protocol.public import Cancel, EnterPin, Phase, Preview, Start, Verdict, Watch
@@ -16,7 +21,7 @@ from kiosk.gallery.errors import StorageFault
 from kiosk.gallery.records import Group
 from tests.appliance import wait_for
 from tests.daemon.rig import refused
-from tests.daemon.standins import ADA, BEN, BLURRED, CAL, CRASH, FAR, MASK, NOBODY
+from tests.daemon.standins import ADA, BEN, BLURRED, CAL, CRASH, FAR, MASK, NOBODY, capture, frame
 
 WELCOME, REFUSED = Verdict("granted", "Ada Lovelace"), Verdict("refused")
 
@@ -95,6 +100,32 @@ def test_a_frozen_stream_of_the_right_face_is_refused(rig):
     rig.sensor.frozen = True
     assert rig.attempt(ADA, "1") == REFUSED
     assert rig.last_attempt().reason == "repeated_frames"
+
+
+def test_a_loop_that_ran_while_nobody_was_there_is_refused_on_its_first_attempt(rig, monkeypatch):
+    monkeypatch.setattr(feed, "RESTING_RATE", 1000)
+    loop, shown = [frame(ADA) for _ in range(30)], []
+
+    def take(*_):
+        time.sleep(0.002)
+        shown.append(replace(loop[len(shown) % len(loop)]))
+        return shown[-1]
+
+    rig.sensor.take = take
+    wait_for(lambda: len(shown) > len(loop))
+    assert rig.verdict(rig.begin("1")) == REFUSED
+    assert rig.last_attempt().reason == "repeated_frames"
+
+
+def test_an_admins_test_waits_for_the_person_at_the_kiosk(rig):
+    rig.set("access.attempt_s", 60)
+    number, tester = rig.begin("1"), rig.admin()
+    with ThreadPoolExecutor() as pool:
+        wait_for(lambda: rig.kiosk.eye.deciding.value)
+        testing = pool.submit(tester.call, people.TryCapture(pack_capture(capture(BEN)), "2"))
+        assert not wait([testing], timeout=0.2).done
+        rig.place(ADA)
+        assert rig.verdict(number) == WELCOME and testing.result().accepted
 
 
 def test_a_scanner_is_judged_on_its_one_frame(rig):

@@ -110,6 +110,12 @@ def test_files_that_are_poor_or_of_someone_else_are_left_out(rig, begun):
     assert begun.call(people.CommitEnrolment()).looks == 1
 
 
+def test_a_look_of_someone_else_cannot_be_added_to_a_mistyped_id(rig):
+    with refused("unusable", "same person"):
+        rig.enrol("1", CAL, purpose="add_look")
+    assert not rig.test(CAL, "1").accepted
+
+
 def test_an_id_in_use_is_not_overwritten_unasked(rig):
     with refused("invalid", "already enrolled"):
         rig.enrol("1", CAL)

@@ -1,13 +1,10 @@
 """Changes to a kiosk in service: a new model, new settings, another sensor."""
 
-import hashlib
-import json
-import shutil
+import asyncio
 import threading
+from unittest.mock import patch
 
-import onnx
 import pytest
-from onnx import numpy_helper
 
 from kiosk.config.schema import Config
 from kiosk.daemon import systemd
@@ -15,28 +12,16 @@ from kiosk.daemon.core import Kiosk
 from kiosk.daemon.frames import pack_capture
 from kiosk.daemon.protocol.admin import GetHealth, ListEvents, ListSettings, SetNotice, SetSetting
 from kiosk.daemon.protocol.people import TryCapture
+from kiosk.daemon.search import Search
 from kiosk.errors import KioskError
+from kiosk.face.surface import Surface
 from kiosk.gallery.gallery import Gallery
-from kiosk.graphs import MANIFEST, SHIPPED
-from kiosk.matching.default import GRAPH
 from kiosk.matching.recognizer import Recognizer
 from kiosk.simulation import stage
 from tests.appliance import Appliance, wait_for
+from tests.daemon.other_model import other_model
 from tests.daemon.rig import Rig, refused
-
-
-def another_model(folder):
-    """The shipped one with its largest weights changed a little."""
-    shutil.copytree(SHIPPED, folder)
-    model = onnx.load(folder / GRAPH)
-    weights = max(model.graph.initializer, key=lambda tensor: len(tensor.raw_data))
-    values = numpy_helper.to_array(weights)
-    weights.CopyFrom(numpy_helper.from_array((values * 0.98).astype(values.dtype), weights.name))
-    onnx.save(model, folder / GRAPH)
-    hashes = json.loads((folder / MANIFEST).read_text())
-    hashes[GRAPH] = hashlib.sha256((folder / GRAPH).read_bytes()).hexdigest()
-    (folder / MANIFEST).write_text(json.dumps(hashes))
-    return folder
+from tests.daemon.standins import ADA, BEN, Face
 
 
 def test_a_new_model_derives_its_own_templates_and_nobody_enrols_again(tmp_path):
@@ -44,16 +29,32 @@ def test_a_new_model_derives_its_own_templates_and_nobody_enrols_again(tmp_path)
         for who in ("ada", "ben"):
             appliance.enrol(who, who)
         old_model = appliance.admin().call(GetHealth()).model
-        old_templates = gallery.looks.templates("ada", old_model)
+        [old_template] = gallery.looks.templates("ada", old_model)
         appliance.stop()
-        appliance.env["KIOSK_MODELS"] = str(another_model(tmp_path / "models"))
+        appliance.env["KIOSK_MODELS"] = str(other_model(tmp_path / "models"))
         appliance.start()
 
         owner, probe = appliance.admin(), pack_capture(stage.capture("ada", seed=2))
         assert [owner.call(TryCapture(probe, claim)).accepted for claim in ("ada", "ben", None)] == [True, False, True]
         new_model = owner.call(GetHealth()).model
         assert new_model != old_model and gallery.looks.stale(new_model) == []
-        assert gallery.looks.templates("ada", new_model) not in ([], old_templates)
+        [new_template] = gallery.looks.templates("ada", new_model)
+        assert len(new_template) < len(old_template)
+
+
+def test_while_a_new_model_is_at_work_an_id_is_served_and_a_search_says_why_not(rig, monkeypatch):
+    monkeypatch.setattr(Surface, "from_bytes", lambda stored: Face(int(stored)))
+    rig.set("access.mode", "face")
+    rig.set("access.attempt_s", 1)
+    rig.recognizer.model_id = "another"
+    with patch.object(Search, "_rederive", lambda _: asyncio.Future()):
+        rig.restart()
+        assert rig.attempt(ADA).outcome == "fault"
+        assert "the search is not ready" in rig.call(GetHealth()).warnings[0]
+        rig.set("access.attempt_s", 60)
+        assert [rig.attempt(face, "1").outcome for face in (ADA, BEN)] == ["granted", "refused"]
+    rig.restart()
+    assert rig.attempt(ADA).name == "Ada Lovelace"
 
 
 @pytest.mark.parametrize("matcher", ["dct", "lgt"])
@@ -79,7 +80,7 @@ def test_an_owners_settings_are_checked_logged_and_kept(rig):
 def test_a_reload_switches_the_sensor(rig):
     rig.configure("[sensor]\nsource = 'realsense:42'\nrotation_deg = 90")
     assert rig.sensor.opened == ("realsense:42", 90)
-    assert rig.attempt(10, "1").outcome == "granted"
+    assert rig.attempt(ADA, "1").outcome == "granted"
 
 
 def test_a_hung_thread_stops_the_watchdogs_beat(tmp_path, monkeypatch):

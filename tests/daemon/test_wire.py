@@ -3,7 +3,7 @@
 import json
 import socket
 import zlib
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
@@ -16,10 +16,9 @@ from kiosk.daemon.protocol import people, wire
 from kiosk.daemon.protocol.public import GetStatus, Watch
 from kiosk.daemon.routes import ROUTES
 from tests.appliance import ADMIN, PASSPHRASE, PATIENCE_S, wait_for
+from tests.daemon.crowd import HELLO, crowd
 from tests.daemon.rig import refused
 from tests.daemon.standins import ADA
-
-HELLO = b'{"id": 1, "request": {"op": "Hello"}}\n'
 
 
 class Raw:
@@ -128,11 +127,8 @@ def test_a_connection_runs_only_so_many_requests(rig):
 
 
 def test_the_person_is_served_among_hundreds_of_silent_stalled_and_flooding_clients(rig):
-    watch = b'{"id": 2, "request": {"op": "Watch", "preview_size": 160}}\n'
-    flood = b"".join(b'{"id": %d, "request": {"op": "GetStatus"}}\n' % number for number in range(2, 500))
-    with ExitStack() as stack:
-        for count in range(server.MAX_CLIENTS[Socket.PUBLIC] + 20):
-            stack.enter_context(raw(rig)).link.sendall([b"", b'{"id', HELLO + watch, HELLO + flood][count % 4])
+    with crowd(rig.paths, server.MAX_CLIENTS[Socket.PUBLIC] + 100):
+        wait_for(lambda: len(rig.kiosk.callers) > 200)
         assert rig.attempt(ADA, "1").outcome == "granted"
         assert sum(caller.socket is Socket.PUBLIC for caller in rig.kiosk.callers.copy()) <= 257
     wait_for(lambda: len(rig.kiosk.callers) == 2)

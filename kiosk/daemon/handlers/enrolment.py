@@ -70,11 +70,10 @@ async def scan(kiosk: Kiosk, caller: Caller, request: people.Scan) -> AsyncGener
     with desk.held(Phase.ENROLLING):
         enrolment.looks = []
         desk.show(turn=turns.next)
-        async with aclosing(kiosk.eye.sightings(SCAN_S)) as sightings:
+        async with aclosing(kiosk.eye.sightings(SCAN_S, lambda seen: turns.add(seen, time.monotonic()))) as sightings:
             async for sighting in sightings:
                 if caller.enrolment is not enrolment:
                     break
-                await kiosk.vision(turns.add, sighting, time.monotonic())
                 problem = sighting.problem or problem
                 if turns.next is None:
                     try:
