@@ -1,3 +1,4 @@
+import shutil
 from datetime import date
 
 import pytest
@@ -69,6 +70,14 @@ def test_erasure_also_covers_an_earlier_record_that_a_restore_dropped(site, gall
     gallery.people.erase("cy", by=OWNER)
     restore_into(gallery, tmp_path / "two.backup", never_asked, by=OWNER)
     assert ids(gallery) == ["ada", "bob"]
+
+
+def test_the_list_of_the_erased_can_be_taken_to_a_new_machine(site, gallery, backup, tmp_path):
+    gallery.people.erase("ada", by=OWNER)
+    paths = Paths.under(tmp_path / "new")
+    paths.state.mkdir()
+    shutil.copy(site.paths.state / "erased", paths.state)
+    assert restore_new(paths, backup, lambda: site.phrase) == Merged(1, 0, 1, [])
 
 
 def test_an_id_that_is_used_again_after_an_erasure_is_restored(site, gallery, backup, tmp_path):
