@@ -10,8 +10,13 @@ from kiosk.evaluation.semesters import from_dates
 
 FRGC = DataSet(
     Path("/frgc"),
-    ["Spring2003range/02463d1.abs", "Fall2003range/02463d2.abs", "Spring2004range/02463d3.abs"]
-    + ["Fall2003range/04201d1.abs", "Spring2004range/04201d2.abs"],
+    [
+        "Spring2003range/02463d1.abs",
+        "Fall2003range/02463d2.abs",
+        "Spring2004range/02463d3.abs",
+        "Fall2003range/04201d1.abs",
+        "Spring2004range/04201d2.abs",
+    ],
     ["02463"] * 3 + ["04201"] * 2,
 )
 OWN = DataSet(Path("/set"), ["ada/1.png", "ada/2.png", "bo/1.png"], ["ada", "ada", "bo"])

@@ -43,6 +43,13 @@ def window_indices() -> np.ndarray:
     return windows.transpose(2, 3, 0, 1, 4, 5).reshape(7 * 7 * 3, -1)
 
 
+def _principal_axes(centred: np.ndarray) -> np.ndarray:
+    """As columns, by falling variance. Each way is the quicker for its shape."""
+    if len(centred) < centred.shape[1]:
+        return np.linalg.svd(centred, full_matrices=False)[2].T
+    return np.linalg.eigh(centred.T @ centred)[1][:, ::-1]
+
+
 def fit_subspaces(responses: Sequence[np.ndarray], components: int) -> Subspaces:
     flat = np.reshape(responses, (len(responses), -1))
     means, directions, gains = [], [], []
@@ -50,7 +57,7 @@ def fit_subspaces(responses: Sequence[np.ndarray], components: int) -> Subspaces
         values = flat[:, indices].astype(np.float64)
         means.append(values.mean(axis=0))
         values -= means[-1]
-        axes = np.linalg.eigh(values.T @ values)[1][:, : -components - 1 : -1]
+        axes = _principal_axes(values)[:, :components]
         directions.append(np.rint(127 * axes / np.abs(axes).max(axis=0)))
         gains.append(1 / (values @ directions[-1]).std(axis=0).clip(1e-6))  # after rounding, so that it holds
     return Subspaces(np.array(means, np.float32), np.array(directions, np.int8), np.array(gains, np.float32))
