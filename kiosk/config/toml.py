@@ -1,6 +1,8 @@
 """A TOML file into a typed structure, with each mistake named beside its fix."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -21,13 +23,14 @@ def load(path: Path, schema: type[S]) -> S:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise KioskError(f"larger than {MAX_BYTES // 1024} kB, so not a settings file")
-        return convert(tomllib.loads(content.decode("utf-8-sig")), schema)
+        text = content.decode("utf-8-sig")
+        return convert(tomllib.loads(text), schema)
     except OSError as error:
         raise KioskError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise KioskError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except ValueError as error:
-        raise KioskError(f'{path}: {error}; write each setting as key = 3, key = true or key = "text"') from error
+        raise KioskError(f"{path}: {error}; {_syntax_fix(text, str(error))}") from error
     except RecursionError as error:
         raise KioskError(f"{path}: values are nested too deeply") from error
     except KioskError as error:
@@ -90,6 +93,15 @@ def unknown(key: str, known: list[str]) -> KioskError:
     near = misplaced or get_close_matches(key, [*known, *(other.partition(".")[0] for other in known)], 1)
     fix = f"did you mean {near[0]}?" if near else "the settings are " + ", ".join(known)
     return KioskError(f"{key}: no such setting; {fix}")
+
+
+def _syntax_fix(text: str, message: str) -> str:
+    """Names a pasted quote or space, which looks right to the eye. The line is not quoted: it may hold a password."""
+    if place := re.search(r"line (\d+), column (\d+)", message):
+        line, column = (int(number) - 1 for number in place.groups())
+        if not (letter := text.split("\n")[line][column : column + 1]).isascii():
+            return f"there is a {unicodedata.name(letter, 'strange character').lower()} there; type it again plainly"
+    return 'write each setting as key = 3, key = true or key = "text"'
 
 
 def _bare(kind: inspect.Type) -> inspect.Type:

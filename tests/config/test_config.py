@@ -60,13 +60,15 @@ def test_a_file_as_people_type_it_means_the_same(read, content):
         ("[sensor]\nsource = 'webcam'", "sensor.source 'webcam' is not known; use one of"),
         ("[sensor]\nrotation_deg = 45", "0, 90, 180, 270"),
         ("[access]\nmode = face", "line 2"),
+        ("[access]\r\nmode = “face”", "left double quotation mark"),
+        ("[access]\nmode =\u00a0'face'", "no-break space"),
         ("version = 2", "version: must be one of 1"),
         ("[screen]".encode("utf-16"), "save it as UTF-8"),
         ("a = " + "[" * 5000, "nested too deeply"),
         ("a = " + "9" * 5000, "kiosk.toml"),
         ("#" * 70_000, "larger than"),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_a_mistake_is_named_with_its_fix(read, content, words):
     with pytest.raises(KioskError, match=re.escape(words)) as raised:
