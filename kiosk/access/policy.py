@@ -38,7 +38,7 @@ class Policy:
         score = float(scores[best])
         if not score >= needed:
             return Decision(Reason.UNKNOWN_FACE, None, score, needed)
-        if any(owners[rival] != owners[best] for rival in np.flatnonzero(scores > score - MARGIN)):
+        if any(owners[rival] != owners[best] for rival in np.flatnonzero(scores > score - MARGIN).tolist()):
             return Decision(Reason.AMBIGUOUS, None, score, needed)
         return Decision(Reason.MATCH, owners[best], score, needed)
 

@@ -17,11 +17,12 @@ KEYS = {key: kind for key, kind in toml.leaves(Config) if "." in key}
 EDITABLE = ("access.", "screen.", "admin.", "privacy.")
 
 
-def read(path: Path) -> Config:
-    """With no file there, the defaults."""
-    if not path.exists():
-        return Config()
-    config = toml.load(path, Config)
+def read(path: Path, source: str | None = None) -> Config:
+    """With no file there, the defaults. `source`, from the command line, stands in for the file's."""
+    config = toml.load(path, Config) if path.exists() else Config()
+    if source:
+        parse_source(source)
+        config = msgspec.structs.replace(config, sensor=msgspec.structs.replace(config.sensor, source=source))
     try:
         return _checked(config)
     except KioskError as error:

@@ -11,7 +11,7 @@ from kiosk.access.judge import Judge
 from kiosk.access.policy import Policy
 from kiosk.config import settings
 from kiosk.config.paths import Paths
-from kiosk.config.schema import Config, Sensor
+from kiosk.config.schema import Config
 from kiosk.daemon.attempts import Attempts
 from kiosk.daemon.caller import Caller
 from kiosk.daemon.desk import Desk
@@ -35,7 +35,7 @@ OVERRIDES = "overrides"
 
 
 class Kiosk:
-    """`source`, from the command line, stands in for the file's."""
+    """`source`, from the command line, stands in for the file's at each reload."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Kiosk:
     ) -> None:
         if not recognizer.opens_doors:
             raise KioskError("that matcher is for study, and cannot open a door; use the default one")
-        self.paths, self.feed, self.recognizer, self.source = paths, feed, recognizer, source
+        self.paths, self.feed, self.recognizer, self._source = paths, feed, recognizer, source
         self.settings, self.config = settings.Settings(file), file
         self.started_s = time.monotonic()
         self.callers: set[Caller] = set()
@@ -133,12 +133,13 @@ class Kiosk:
         """A bad file raises, and changes nothing."""
         async with self.changing:
             try:
-                self.apply(settings.Settings(settings.read(self.paths.config_file), self.settings.overrides))
+                file = settings.read(self.paths.config_file, self._source)
+                self.apply(settings.Settings(file, self.settings.overrides))
             except KioskError as error:
                 self.warnings["config"] = f"the old settings stay: {error}"
                 raise KioskError(self.warnings["config"]) from error
             self.warnings.pop("config", None)
-            await self.feed.configure(sensor_settings(self.config, self.source))
+            await self.feed.configure(self.config.sensor)
         log.info("settings reloaded")
         await self.note("daemon", "reloaded", "The config file was read again", admin)
 
@@ -170,7 +171,3 @@ class Kiosk:
         self.search.changed()
         await self.check_accounts()
         await self.read_cursor()
-
-
-def sensor_settings(config: Config, source: str | None) -> Sensor:
-    return Sensor(source or config.sensor.source, config.sensor.rotation_deg)

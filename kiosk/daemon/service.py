@@ -8,12 +8,11 @@ import sys
 import time
 from contextlib import closing, suppress
 
-from kiosk.capture.sources import parse_source
 from kiosk.config import settings
 from kiosk.config.paths import Paths, Socket
 from kiosk.config.schema import Config
 from kiosk.daemon import chores, journal, server, systemd
-from kiosk.daemon.core import Kiosk, sensor_settings
+from kiosk.daemon.core import Kiosk
 from kiosk.daemon.feed import Feed
 from kiosk.daemon.journal import describe, log
 from kiosk.errors import KioskError
@@ -29,8 +28,7 @@ def run(paths: Paths, source: str | None = None) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold keys and faces
     sys.setswitchinterval(SWITCH_S)
     journal.start()
-    config = settings.read(paths.config_file)
-    parse_source(source or config.sensor.source)
+    config = settings.read(paths.config_file, source)
     with server.listening(paths) as listeners:
         asyncio.run(_live(paths, config, source, listeners))
 
@@ -49,7 +47,7 @@ async def _live(paths: Paths, config: Config, source: str | None, listeners: dic
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
     with (
-        closing(Feed(sensor_settings(config, source))) as feed,
+        closing(Feed(config.sensor)) as feed,
         closing(Kiosk(paths, config, feed, Recognizer(), source)) as kiosk,
     ):
         await kiosk.catch_up()

@@ -45,8 +45,10 @@ def one_error(result, words):
 
 def test_a_person_is_enrolled_at_the_sensor_and_verified_and_a_stranger_is_not(appliance):
     appliance.place("ben", turning=True)
-    enrolled = appliance.kiosk("enroll", "2", "--name", "Ben", "--consent", "verbal", "--json")
+    last_day = "--expires", "31.12.2099"
+    enrolled = appliance.kiosk("enroll", "2", "--name", "Ben", "--consent", "verbal", *last_day, "--json")
     assert (json.loads(enrolled.stdout)["looks"], json.loads(enrolled.stdout)["duplicates"]) == (1, []), enrolled.stderr
+    assert json.loads(enrolled.stdout)["expires"] == "2099-12-31"
     appliance.place("ben")
     right, wrong = appliance.kiosk("verify", "2"), appliance.kiosk("verify", "1")
     assert (right.returncode, right.stdout, wrong.returncode, wrong.stdout) == (0, "accepted: Ben\n", 1, "refused\n")

@@ -1,7 +1,6 @@
 """`kiosk enroll`: a person's consent and face, from the sensor or from files."""
 
 from argparse import Namespace
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +35,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--card", help="the number of their card")
     parser.add_argument("--pin", action="store_true", help="ask for a PIN; scripts may set KIOSK_PIN")
     parser.add_argument("--group", dest="groups", action="append", metavar="NAME", help="may be repeated")
-    parser.add_argument("--expires", type=date.fromisoformat, metavar="YYYY-MM-DD", help="their last day")
+    parser.add_argument("--expires", metavar="DATE", help="their last day, such as 2030-12-31")
     parser.add_argument("--json", action="store_true", help="print the person as one JSON object")
     parser.set_defaults(run=run)
 
@@ -48,12 +47,14 @@ def run(arguments: Namespace) -> int:
     from kiosk.cli.session import ask, signed_in
     from kiosk.daemon.frames import pack_capture
     from kiosk.daemon.protocol import people
+    from kiosk.gallery.dates import read_date_or_none
 
+    expires = read_date_or_none(arguments.expires) if arguments.expires else None
     captures = {path: pack_capture(read_capture(path)) for path in arguments.captures}
     with signed_in() as client:
         pin = ask("PIN", "KIOSK_PIN", secret=True) if arguments.pin else None
         details = arguments.id, arguments.name, arguments.purpose, arguments.groups, arguments.card, pin
-        client.call(people.BeginEnrolment(*details, arguments.expires))
+        client.call(people.BeginEnrolment(*details, expires))
         if not _consent(client, arguments.consent):
             warn("not enrolled: the person did not agree")
             return REFUSED

@@ -42,7 +42,8 @@ def _from_file(arguments: Namespace) -> bool:
         result = client.call(TryCapture(frames, arguments.person))
     words = f"accepted: {result.name} ({result.person})" if result.accepted else f"refused: {result.text}"
     if result.score is not None:
-        words += f"; score {result.score:.2f}, threshold {result.threshold:.2f}"
+        shown = result.score - (not result.accepted) * 0.005  # so that a near miss is not rounded up to the threshold
+        words += f"; score {shown:.2f}, threshold {result.threshold:.2f}"
     report(arguments.json, asdict(result), words)
     return result.accepted
 
@@ -59,6 +60,8 @@ def _at_sensor(arguments: Namespace) -> bool:
         verdict = client.call(AwaitVerdict(client.call(Start(arguments.person))))
         if verdict.outcome is Outcome.FAULT:
             status = client.call(GetStatus())
+            if status.sensor == "off":
+                raise KioskError('there is no sensor: the source is "none"; set sensor.source, or use --from')
             if status.sensor != "ok":
                 raise KioskError(status.sensor_detail or f"the sensor is {status.sensor}")
             raise KioskError("the attempt failed; see the daemon's log")

@@ -28,7 +28,7 @@ async def hello(kiosk: Kiosk, caller: Caller, request: wire.Hello) -> wire.Welco
 async def get_status(kiosk: Kiosk, caller: Caller, request: public.GetStatus) -> public.Status:
     state, detail = kiosk.feed.status.value
     cursor, rate, mode = await kiosk.read_cursor(), kiosk.feed.frames_per_s, kiosk.config.access.mode
-    source, _ = parse_source(kiosk.source or kiosk.config.sensor.source)
+    source, _ = parse_source(kiosk.config.sensor.source)
     return public.Status(_version(), kiosk.set_up, mode, state, detail, rate, cursor, bool(kiosk.door.output), source)
 
 

@@ -41,9 +41,8 @@ async def try_capture(kiosk: Kiosk, caller: Caller, request: people.TryCapture) 
 
 
 def as_result(decision: Decision, name: str | None) -> people.TestResult:
-    reason, words = decision.reason, decision.reason.words
-    if decision.hint:
-        reason, words = decision.hint, REASONS[decision.hint]
+    reason = decision.hint or decision.reason
+    words = REASONS[decision.hint] if decision.hint else decision.reason.words
     return people.TestResult(
         decision.granted, reason.value, words, decision.person, name, decision.score, decision.threshold
     )
