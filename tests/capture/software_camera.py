@@ -1,10 +1,11 @@
 """The SDK's software device, dressed as a camera. Run as a program, it is the capture process with that camera.
 
-A file that `CAMERA_CONDITION` names holds one word, which says what is wrong with the camera just now.
+Its first argument names a file that holds one word, which says what is wrong with the camera just now.
 """
 
 import ctypes
 import os
+import sys
 import threading
 import time
 from pathlib import Path
@@ -72,8 +73,8 @@ def main():
     from kiosk.capture import child
     from kiosk.capture.realsense import live
 
-    file = Path(os.environ["CAMERA_CONDITION"])
-    camera = SoftwareCamera(modes=[tuple(map(int, os.environ.get("CAMERA_MODE", "64 48 30").split()))])
+    file = Path(sys.argv.pop(1))
+    camera = SoftwareCamera()
 
     def note(event):
         with file.with_suffix(".log").open("a") as log:
@@ -109,7 +110,7 @@ def main():
             elif condition == "stop hangs":
                 rs.sensor.stop = lambda sensor: time.sleep(600)
 
-    live.connected, live._tune, live.RESET_S, live.FIRST_FRAME_MS = connected, tune, 0, 700
+    live.connected, live._tune = connected, tune
     rs.device.hardware_reset = hardware_reset
     threading.Thread(target=run, daemon=True).start()
     child.main()

@@ -13,7 +13,7 @@ import pytest
 from kiosk.capture.limits import MAX_FILE_BYTES, CaptureError
 from kiosk.capture.read import read_capture
 from kiosk.cli.main import main
-from tests.capture import samples
+from tests.capture import samples, scenes
 
 HUGE = b"2000000000"
 
@@ -48,6 +48,7 @@ BAD = [
     ("a.ply", changed("a.ply", b"vertex 256", b"vertex " + HUGE), "2,000,000,000 'vertex'"),
     ("a.ply", changed("a.ply", b"vertex 256", b"vertex 8000000"), "cut short"),
     ("a.ply", changed("a.ply", b"vertex 256", b"vertex -1"), "-1 'vertex'"),
+    ("a.ply", scenes.ply(np.ones((9, 4))).replace(b"float z", b"float z\nproperty uchar red"), "more than its header"),
     ("a.ply", changed("a.ply", b"float z", b"float w"), "no vertices with x, y and z"),
     ("a.ply", changed("text.ply", b"\n4 0 ", b"\n4 999 "), "a vertex that the file does not have"),
     ("a.pcd", changed("a.pcd", b"POINTS 256", b"POINTS " + HUGE), "2,000,000,000 points"),

@@ -1,47 +1,18 @@
 """How RealSense services fail in the field, played by the SDK's software device inside the real capture process."""
 
-import time
-from dataclasses import replace
-from pathlib import Path
-
 import pytest
 
 from kiosk.capture.state import SensorState
-from kiosk.capture.supervisor import Patience, Sensor
+from kiosk.capture.supervisor import Patience
+from tests.capture.bench import Bench
 from tests.capture.waiting import until
 
 pytest.importorskip("pyrealsense2", exc_type=ImportError)
 
 
-class Bench(Sensor):
-    program = (str(Path(__file__).with_name("software_camera.py")),)
-
-    def __init__(self, file):
-        self.file, self.seen = file, []
-        super().__init__("realsense", on_status=self.seen.append, patience=replace(Patience(), last_retry_s=0.1))
-
-    def be(self, condition):
-        self.file.with_suffix(".new").write_text(condition)
-        self.file.with_suffix(".new").replace(self.file)
-        self.seen.clear()
-        return self
-
-    def reaches(self, state, words=""):
-        return until(lambda: [status for status in self.seen if status.state is state and words in status.detail])
-
-    def events(self, name):
-        return self.file.with_suffix(".log").read_text().split().count(name)
-
-    def recovers(self):
-        self.be("well")
-        assert self.take(60, not_before=time.monotonic()) is not None
-        assert self.status == (SensorState.OK, "RealSense D435 serial 111, 64×48 at 30 Hz, USB 3.2")
-
-
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
-    monkeypatch.setenv("CAMERA_CONDITION", str(tmp_path / "condition"))
-    sensor = Bench(tmp_path / "condition").be("well")
+def bench(tmp_path):
+    sensor = Bench(tmp_path / "condition", Patience(last_retry_s=0.1)).be("well")
     yield sensor
     sensor.close()
 

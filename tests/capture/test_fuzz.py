@@ -15,7 +15,7 @@ from kiosk.capture.limits import MAX_DEPTH_MM, CaptureError, Malformed
 from kiosk.capture.read import read_capture
 from kiosk.capture.state import SensorState, Status
 from kiosk.capture.stream import read_messages, write_message
-from tests.capture import samples
+from tests.capture import samples, scenes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,6 +68,28 @@ def test_a_damaged_file(tmp_path, capfd, name):
     for seed in range(ROUNDS):
         (tmp_path / name).write_bytes(mutated((samples.FILES | samples.SIDECARS)[name], random.Random(seed)))
         assert_read_or_refused(tmp_path / owner)
+    assert capfd.readouterr() == ("", "")
+
+
+def odd_grid(rng):
+    """Points as no scanner gives them: flat, in a line, all alike, tiny, vast, or with wild values among them."""
+    shape = (*rng.choice([2, 3, 9, 70], 2), 3)
+    grid = np.moveaxis(np.indices(shape[:2])[[1, 0, 0]], 0, -1) * rng.choice([0, 1, 1, -1], 3)
+    grid = grid + rng.normal(size=shape) * rng.choice([0, 0, 1e-3, 1, 100], 3) + rng.choice([0, 0, 500, -500, 1e7], 3)
+    grid *= rng.choice([1e-42, 1e-9, 1e-3, 1, 1, 1e3, 1e6], rng.choice([1, 1, 3]))
+    grid[rng.random(shape) < rng.choice([0, 0.02, 0.9])] = rng.choice([0, np.nan, np.inf, 9e7, -1e-40])
+    return grid
+
+
+def test_a_whole_file_of_odd_geometry(tmp_path, capfd):
+    for seed in range(2 * ROUNDS):
+        rng = np.random.default_rng(seed)
+        points = (grid := odd_grid(rng)).reshape(-1, 3)
+        name, data = "a.pcd", scenes.pcd(grid)
+        if seed % 3:
+            name, data = "a.ply", scenes.ply(points, rng.integers(len(points), size=(9, 3)) if seed % 3 == 1 else ())
+        (tmp_path / name).write_bytes(data)
+        assert_read_or_refused(tmp_path / name)
     assert capfd.readouterr() == ("", "")
 
 

@@ -59,6 +59,8 @@ def read(path: Path) -> RangeImage:
         elif element.name == "face":
             for name in {"vertex_indices", "vertex_index"} & {item.name for item in element.properties} - scalars:
                 triangles += [_fans(table[name]) for table in tables]
+    if body and (is_text or bytes(body).strip(b" \t\r\n\0\x1a")):  # some writers declare other types than they write
+        raise Malformed("it holds more than its header declares; export it again, without colours")
     if points is None:
         raise Malformed("it holds no vertices with x, y and z")
     return from_points(points, np.concatenate(triangles) if triangles else None)

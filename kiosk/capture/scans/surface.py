@@ -6,7 +6,8 @@ import numpy as np
 from kiosk.capture.frame import Camera
 from kiosk.capture.scans.zbuffer import FAR, nearest, seen_through
 
-GAP_MM = 25.0  # a longer edge spans a hole, or leaps from an outline to what is behind it
+# An edge that is longer in x, y or z spans a hole, or leaps from an outline to what is behind it. A nose is 30 mm deep.
+GAPS_MM = (25.0, 25.0, 40.0)
 LAYER_MM = 6.0  # points in one pixel that are closer than this belong to one surface
 FINEST_MM = 0.75
 
@@ -15,7 +16,7 @@ def join_grid(grid_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Points and triangles for (rows, columns, 3), NaN where empty. A very fine grid is first averaged down."""
     steps = np.abs(np.diff(grid_mm[::7, :, 0], axis=1))
     steps = steps[steps > 0]
-    factor = min(int(np.ceil(FINEST_MM / np.median(steps))) if steps.size else 1, max(min(grid_mm.shape[:2]) // 32, 1))
+    factor = int(min(np.ceil(FINEST_MM / np.median(steps)), min(grid_mm.shape[:2]) // 32)) if steps.size else 1
     if factor > 1:
         grid_mm = _averaged(grid_mm, factor)
     valid = np.isfinite(grid_mm[..., 2])
@@ -69,9 +70,9 @@ def _cells(index: np.ndarray) -> np.ndarray:
 
 def _short(points_mm: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     keep = np.ones(len(triangles), bool)
-    for along in points_mm.T:
+    for along, gap_mm in zip(points_mm.T, GAPS_MM, strict=True):
         a, b, c = (along[corner] for corner in triangles.T)
-        keep &= np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c) < GAP_MM
+        keep &= np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c) < gap_mm
     return triangles[keep]
 
 
