@@ -28,9 +28,8 @@ class KioskApp(App[None], inherit_bindings=False):
         self.sixteen_colours = look.on_console()
         super().__init__(css_path=[STYLES / f"{name}.tcss" for name in ("shared", *styles)])
         if self.console.color_system == "standard" and not self.sixteen_colours:
-            self.console._color_system = (
-                ColorSystem.EIGHT_BIT
-            )  # containers and tmux say "xterm" or "screen", and have it
+            # Containers and tmux announce a plain "xterm" or "screen", on terminals that have 256 colours.
+            self.console._color_system = ColorSystem.EIGHT_BIT
         self.animation_level = "none"
         theme = look.CONSOLE if self.sixteen_colours else look.FULL
         self.register_theme(theme)

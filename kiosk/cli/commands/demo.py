@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     for number in signal.SIGTERM, signal.SIGHUP:  # leave by way of the clean-up
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     in_terminal = all(map(os.isatty, (0, 1, 2))) and os.environ.get("TERM") != "dumb"
-    warn("Starting the daemon on a simulated sensor. The people are simulated too, and nothing is kept.")
+    warn("Starting the kiosk on a simulated sensor and simulated people. Nothing is kept.")
     with running() as appliance:
         if in_terminal and not arguments.scripted:
             from kiosk.tui.demo.app import DemoApp

@@ -71,7 +71,8 @@ class LookingPanel(Vertical):
         yield Line(classes="advice")
 
     def show(self, words: Words, display: Display) -> None:
-        self.query_one(Mirror).guide(display.hint, display.turn, display.progress)
+        progress = 0 if display.phase is Phase.LOOKING else display.progress  # a green ring would promise a grant
+        self.query_one(Mirror).guide(display.hint, display.turn, progress)
         if display.phase is Phase.RECORDING:
             self.query_one(Headline).show(words["hints"]["recording"], Ink.ERROR)
         else:

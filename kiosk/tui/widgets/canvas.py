@@ -88,8 +88,10 @@ def _colour(code: int) -> Color:
 
 @cache
 def _half_blocks(pair: int) -> Segment:
+    """The glyph takes the brighter half: where a font's blocks fall short of the cell, dark gaps show less."""
     upper, lower = _colour(pair >> 8), _colour(pair & 255)
-    return Segment(" " if upper == lower else "▀", Style.from_color(upper.rich_color, lower.rich_color))
+    glyph, ink, paper = ("▀", upper, lower) if upper.brightness > lower.brightness else ("▄", lower, upper)
+    return Segment(" " if upper == lower else glyph, Style.from_color(ink.rich_color, paper.rich_color))
 
 
 @cache

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 Alphabet = Literal["large", "small"]
-HEADROOM = {"large": 3, "small": 1}  # rows for an accent
+HEADROOM = 3  # rows for an accent
 SPACE = {"large": 2, "small": 1}
-# The pixels of each combining accent, as row and column. A small letter has room for the last row only.
+# The pixels of each combining accent, as row and column.
 ACCENTS = {
     "\u0300": ((0, 1), (1, 2)),
     "\u0301": ((0, 2), (1, 1)),
@@ -23,13 +23,12 @@ ACCENTS = {
 def lettering(words: str, alphabet: Alphabet, accents: bool = True) -> np.ndarray | None:
     """(rows, columns) of 0 and 1, no higher than the ink. None if the alphabet lacks a letter."""
     glyphs: list[np.ndarray] = []
-    headroom = HEADROOM[alphabet]
     for letter in unicodedata.normalize("NFD", words.upper()):
         if letter in ACCENTS and glyphs:
             for row, column in ACCENTS[letter] if accents else ():
-                glyphs[-1][min(row, headroom - 1), min(column, glyphs[-1].shape[1] - 1)] = 1
+                glyphs[-1][row, min(column, glyphs[-1].shape[1] - 1)] = 1
         elif letter in _glyphs(alphabet):
-            glyphs.append(np.pad(_glyphs(alphabet)[letter], ((headroom, 0), (0, 0))))
+            glyphs.append(np.pad(_glyphs(alphabet)[letter], ((HEADROOM, 0), (0, 0))))
         else:
             return None
     if not glyphs:

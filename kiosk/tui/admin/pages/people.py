@@ -6,13 +6,14 @@ from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widgets import DataTable, Input
 
 from kiosk.daemon.protocol.people import FindPeople, Person
 from kiosk.tui.admin.enrolment.screen import Enrolment
-from kiosk.tui.admin.pages.person import PersonDialog, standing
+from kiosk.tui.admin.pages.person import PersonDialog, facts_of, standing
 from kiosk.tui.admin.pages.roster import RosterDialog
+from kiosk.tui.admin.parts.facts import Facts
 from kiosk.tui.admin.parts.fields import moment
 from kiosk.tui.admin.parts.form import LONGEST
 from kiosk.tui.admin.parts.link import task
@@ -32,11 +33,10 @@ class People(SearchPage):
     _listed: str | None = None
 
     def compose(self) -> ComposeResult:
-        self.search = Input(placeholder="Search by name or ID", max_length=LONGEST, compact=True)
+        self.search = Input(placeholder="Search by name or ID; Enter opens a person", max_length=LONGEST, compact=True)
         self.table = Table({"Name": -5, "ID": -2, "Groups": -3, "Status": 12, "Last seen": 10}, self._cells)
         yield Horizontal(self.search, Line(id="count"), classes="tools")
-        yield self.table
-        yield Line(classes="empty")
+        yield Horizontal(Vertical(self.table, Line(classes="empty")), Facts(id="glance"), id="people")
 
     def on_mount(self) -> None:
         self.find()
@@ -63,6 +63,11 @@ class People(SearchPage):
             self, ".empty", "Nobody matches." if self.search.value else "Nobody is enrolled yet. Ctrl+N enrols someone."
         )
         self.set_class(not found.total, "nothing")
+        self.on_data_table_row_highlighted()
+
+    def on_data_table_row_highlighted(self) -> None:
+        if person := self.table.chosen:
+            self.query_one(Facts).show(facts_of(person))
 
     @on(Input.Changed)
     def _searched(self) -> None:

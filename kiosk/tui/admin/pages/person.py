@@ -34,6 +34,22 @@ def standing(person: Person, today: date) -> tuple[str, Ink]:
     return "Enrolled" if person.looks else "Card and PIN", Ink.SUCCESS
 
 
+def facts_of(person: Person) -> dict[str, str]:
+    consent = person.consent
+    return {
+        "Name": person.name,
+        "ID": person.id,
+        "Status": standing(person, date.today())[0],
+        "Groups": ", ".join(person.groups) or "none: any time",
+        "Card": person.card or "none",
+        "PIN": "set" if person.has_pin else "none",
+        "Face": f"{person.looks} look{'s' * (person.looks > 1)}" if person.looks else "none",
+        "Expires": str(person.expires or "on no set date"),
+        "Last seen": moment(person.last_seen),
+        "Consent": f"{moment(consent.time)}, {consent.method}, taken by {consent.admin}" if consent else "none",
+    }
+
+
 class PersonDialog(Dialog[None]):
     def __init__(self, link: Link, person: Person) -> None:
         super().__init__("Person")
@@ -55,24 +71,11 @@ class PersonDialog(Dialog[None]):
         self._show(self.person)
 
     def _show(self, person: Person) -> None:
-        self.person, consent = person, person.consent
-        self.query_one(Facts).show(
-            {
-                "Name": person.name,
-                "ID": person.id,
-                "Status": standing(person, date.today())[0],
-                "Groups": ", ".join(person.groups) or "none: any time",
-                "Card": person.card or "none",
-                "PIN": "set" if person.has_pin else "none",
-                "Face": f"{person.looks} look{'s' * (person.looks > 1)}" if person.looks else "none",
-                "Expires": str(person.expires or "on no set date"),
-                "Last seen": moment(person.last_seen),
-                "Consent": f"{moment(consent.time)}, {consent.method}, taken by {consent.admin}" if consent else "none",
-            }
-        )
+        self.person = person
+        self.query_one(Facts).show(facts_of(person))
         if self.link.enrols:
             self.query_one("#suspend", Button).label = "Resume" if person.suspended else "Suspend"
-            self.query_one("#enrol", Button).label = "Re-enrol" if consent else "Enrol"
+            self.query_one("#enrol", Button).label = "Re-enrol" if person.consent else "Enrol"
             self.query_one("#look").disabled = not person.looks
 
     async def _redraw(self) -> None:

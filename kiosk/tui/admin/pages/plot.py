@@ -1,5 +1,7 @@
 """Genuine and impostor scores against the threshold."""
 
+from typing import NamedTuple
+
 import numpy as np
 from rich.text import Text
 from textual.app import App
@@ -10,16 +12,25 @@ from kiosk.tui.widgets.canvas import Canvas, ink_colour
 from kiosk.tui.widgets.picture import Ink, Picture
 
 BAR = 2  # cells
+LEAST_REACH, MOST_REACH = 4, 14  # of the axis, on each side of the threshold
 
 
-def span(scores: Scores) -> tuple[float, float]:
-    every = [*scores.genuine, *scores.impostor, scores.threshold - 4, scores.threshold + 4]
-    return float(np.floor(min(every) - 0.5)), float(np.ceil(max(every) + 0.5))
+class Scale(NamedTuple):
+    """Bars of equal width, none of which straddles the threshold. Those at the ends also hold all that lies beyond."""
 
+    edges: np.ndarray
+    threshold_bar: int
 
-def column(score: float, scores: Scores, width: int) -> int:
-    low, high = span(scores)
-    return min(int((score - low) / (high - low) * width), width - 1)
+    @classmethod
+    def of(cls, scores: Scores, columns: int) -> "Scale":
+        offsets = np.array([*scores.genuine, *scores.impostor, scores.threshold]) - scores.threshold
+        below, above = np.clip([1 - offsets.min(), 1 + offsets.max()], LEAST_REACH, MOST_REACH)
+        below, above, bars = max(below, above / 2), max(above, below / 2), max(columns // BAR, 2)
+        threshold_bar = round(bars * below / (below + above))
+        return cls(scores.threshold + (np.arange(bars + 1) - threshold_bar) * (below + above) / bars, threshold_bar)
+
+    def counts(self, values: list[float]) -> np.ndarray:
+        return np.bincount(np.digitize(values, self.edges[1:-1]), minlength=len(self.edges) - 1)
 
 
 class Plot(Canvas):
@@ -34,14 +45,15 @@ class Plot(Canvas):
 
     def draw(self, picture: Picture) -> None:
         rows, columns = picture.codes.shape
-        if self.scores is None or columns < BAR:
+        if self.scores is None or columns <= 2 * BAR:
             return
-        level = np.arange(rows, 0, -1)[:, None]
-        for values, ink in (self.scores.impostor, Ink.PRIMARY), (self.scores.genuine, Ink.SUCCESS):
-            counts = np.histogram(values, -(-columns // BAR), span(self.scores))[0].repeat(BAR)[:columns]
-            picture.paint(level <= np.ceil(counts / max(counts.max(), 1) * rows), ink)
-        threshold = np.arange(columns) == column(self.scores.threshold, self.scores, columns)
-        picture.paint(threshold & (level % 2 == 1), Ink.WARNING)  # dashed, so that it is no bar
+        scale, level = Scale.of(self.scores, columns - 1), np.arange(rows, 0, -1)[:, None]
+        line = scale.threshold_bar * BAR  # has a column of its own
+        for values, ink in (self.scores.genuine, Ink.SUCCESS), (self.scores.impostor, Ink.PRIMARY):
+            counts = np.insert(scale.counts(values).repeat(BAR), line, 0)
+            heights = np.ceil(counts / max(counts.max(), 1) * rows)
+            picture.paint(level <= np.pad(heights, (0, columns - len(heights))), ink)
+        picture.paint((np.arange(columns) == line) & (level % 2 == 1), Ink.WARNING)
 
 
 class Axis(Widget):
@@ -54,17 +66,16 @@ class Axis(Widget):
     def render(self) -> Text:
         if self.scores is None:
             return Text()
-        low, high = (f"{end:g} " for end in span(self.scores))
-        mark = f"▲ threshold {self.scores.threshold:.1f} "
-        before = low.ljust(column(self.scores.threshold, self.scores, self.size.width), "─")
-        after = f" {high.strip()}".rjust(self.size.width - len(before) - len(mark), "─")
+        scale, mark = Scale.of(self.scores, self.size.width - 1), f"▲ threshold {self.scores.threshold:.1f} "
+        before = f"<{scale.edges[1]:.0f} ".ljust(scale.threshold_bar * BAR, "─")
+        after = f" >{scale.edges[-2]:.0f}".rjust(self.size.width - len(before) - len(mark), "─")
         return Text.assemble(before, (mark, ink_colour(Ink.WARNING, self.app)), after, no_wrap=True)
 
 
 def legend(scores: Scores, app: App[None]) -> Text:
     notes = [f"raised by {scores.tightened_by:.1f}"] if scores.tightened_by else []
     if scores.estimated_fmr is not None:
-        notes.append(f"false matches about {scores.estimated_fmr:.0e}")
+        notes.append(f"false-match rate about {scores.estimated_fmr:.0e}")
     return Text.assemble(
         ("█ ", ink_colour(Ink.PRIMARY, app)),
         f"impostor ({len(scores.impostor):,})  ",

@@ -40,9 +40,9 @@ class RosterDialog(Dialog[None]):
         self.link = link
         self.content = b""
         self.rows: list[RosterRow] = []
-        hint = "A CSV file with the columns ID and name"
+        hint = "A CSV file with ID and name, and any of groups, card, expires"
         self.path = Field("path", "File", hint=hint, required=True, longest=4096)
-        self.table = Table({"Line": 5, "ID": -1, "Name": -2, "Result": -3}, self._cells)
+        self.table = Table({"Line": 5, "ID": -1, "Name": -2, "Result": -4}, self._cells)
 
     def contents(self) -> ComposeResult:
         yield self.path
@@ -80,8 +80,7 @@ class RosterDialog(Dialog[None]):
 
     def on_data_table_row_highlighted(self) -> None:
         row = self.table.chosen
-        problem = f"\nLine {row.line}: {row.problem}" if row and row.problem else ""
-        put(self, "#summary", _summary(self.rows) + problem)
+        put(self, "#summary", _summary(self.rows) + (f"\nLine {row.line}: {_result(row)}" if row else ""))
 
     @on(Button.Pressed, "#apply")
     @task
@@ -97,8 +96,13 @@ class RosterDialog(Dialog[None]):
             put(self, "#summary", f"✗ {sentence(event.error)}")
 
     def _cells(self, row: RosterRow) -> tuple[str | Text, ...]:
-        result = ACTIONS.get(row.action) or cell(f"✗ {row.problem}", ink_colour(Ink.ERROR, self.app))
+        result = cell(f"✗ {row.problem}", ink_colour(Ink.ERROR, self.app)) if row.problem else _result(row)
         return str(row.line), row.id, row.name, result
+
+
+def _result(row: RosterRow) -> str:
+    details = (*row.groups, row.card and f"card {row.card}", row.expires and f"until {row.expires}")
+    return row.problem or ", ".join((ACTIONS[row.action], *filter(None, details)))
 
 
 def _summary(rows: list[RosterRow]) -> str:

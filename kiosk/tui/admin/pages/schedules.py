@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable
 from datetime import date
+from itertools import groupby
 
 from textual import on
 from textual.app import ComposeResult
@@ -10,6 +11,7 @@ from textual.widgets import DataTable
 
 from kiosk.daemon.protocol.people import Group, ListGroups, RemoveGroup, SetGroup
 from kiosk.errors import KioskError
+from kiosk.gallery.dates import read_days
 from kiosk.gallery.fields import same
 from kiosk.tui.admin.pages.week import Week
 from kiosk.tui.admin.parts.dialogs import Confirm, FormDialog
@@ -72,7 +74,7 @@ class Schedules(Page):
                 "holidays",
                 "Holidays",
                 _days(group.holidays),
-                hint="Days with no entry, as 2030-12-25, 2031-01-01",
+                hint="Days with no entry, as 2030-05-01, 2030-12-24..2031-01-01",
                 check=_holidays,
                 longest=20_000,
             ),
@@ -92,11 +94,13 @@ class Schedules(Page):
 
 
 def _holidays(text: str) -> list[date]:
-    return [holiday for holiday in map(day, listed(text)) if holiday]
+    return sorted(read_days(listed(text)))
 
 
 def _days(days: list[date]) -> str:
-    return ", ".join(map(str, days))
+    """Days in a row as one range, which is how they can be typed."""
+    runs = [[day for _, day in run] for _, run in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0])]
+    return ", ".join(f"{run[0]}..{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def _cells(group: Group) -> tuple[str, ...]:

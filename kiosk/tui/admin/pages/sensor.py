@@ -48,7 +48,7 @@ class SensorCheck(Dialog[None]):
         self.query_one(Mirror).show(view.preview)
         self.query_one(Mirror).guide(view.hint, progress=0 if view.hint else 1)
         self.query_one(".live").set_class(bool(view.hint), "amiss")
-        put(self, ".guidance", words_in("en")["hints"][view.hint] if view.hint else "✓ The sensor sees a usable face")
+        put(self, ".guidance", words_in("en")["hints"][view.hint] if view.hint else "✓ A usable face")
         self.query_one(Facts).show(
             {
                 "Distance": f"{view.distance_mm / 10:.0f} cm" if view.distance_mm else "–",

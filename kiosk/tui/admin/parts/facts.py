@@ -17,7 +17,7 @@ class Facts(Static):
     def show(self, facts: dict[str, str]) -> None:
         if facts != self.facts:
             self.facts = facts
-            self.refresh(layout=True)
+            self.refresh(layout=self.styles.is_auto_height)
 
     def render(self) -> Table:
         grid = Table.grid(padding=(0, 2))

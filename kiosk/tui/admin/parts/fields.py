@@ -71,5 +71,5 @@ class CardField(Field):
             self.entry.value = plain(await self.link.client.call(people.ReadCard()))
         finally:
             if self.is_attached:
-                self.remark(self.hint)
+                self.remark()
         self.entry.focus()

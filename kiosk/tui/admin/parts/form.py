@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from inspect import isawaitable
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
@@ -39,6 +39,7 @@ class Field(Vertical):
         super().__init__(id=key)
         self.label, self.hint, self.check, self.required, self.secret = label, hint, check, required, secret
         self._first, self._first_shown = value, plain(value)
+        self._remark = ""
         self.entry: Input | Select[str]
         if choices:
             options = [(Content(plain(choice)), choice) for choice in choices]
@@ -56,7 +57,7 @@ class Field(Vertical):
             yield Line(self.label, classes="label")
             yield self.entry
             yield from self.extras()
-        yield Line(self.hint, classes="note")
+        yield Line(classes="note")
 
     def extras(self) -> ComposeResult:
         return ()
@@ -69,7 +70,7 @@ class Field(Vertical):
         if self.value:
             await self.valid()
         else:
-            self.remark(self.hint)
+            self.remark()
 
     async def valid(self) -> bool:
         try:
@@ -82,11 +83,20 @@ class Field(Vertical):
                 raise
             self.remark(f"✗ {sentence(error)}", wrong=True)
             return False
-        self.remark(self.hint)
+        self.remark()
         return True
 
-    def remark(self, text: str, wrong: bool = False) -> None:
-        put(self, ".note", text)
+    @on(events.DescendantFocus)
+    @on(events.DescendantBlur)
+    def _moved(self) -> None:
+        self.set_class(self.has_focus_within, "current")
+        if not self.has_class("wrong"):
+            self.remark(self._remark)
+
+    def remark(self, text: str = "", wrong: bool = False) -> None:
+        """With nothing to remark, the field that has the keyboard shows its hint."""
+        self._remark = text
+        put(self, ".note", text or self.hint * self.has_focus_within)
         self.set_class(wrong, "wrong")
 
 
