@@ -34,15 +34,16 @@ def surroundings_mm(slab: Slab, column: float, row: float) -> float:
 class Scout:
     """Each output cell holds a logit, the offset to the nose tip in cells, its relief, and the head's turn."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, least_logit: float = LEAST_LOGIT) -> None:
+        self._graph, self._least_logit = graph, least_logit
 
     def candidates(self, frame: RangeImage) -> Iterator[list[Candidate]]:
         """Those of each slab, nearest first."""
         for slab in slabs(frame):
             cells = self._graph(slab.features()[None])[0][0]
             logits = cells[0]
-            rows, columns = np.nonzero((logits > LEAST_LOGIT) & (logits >= cv2.dilate(logits, np.ones((5, 5), "u1"))))
+            peaks = logits >= cv2.dilate(logits, np.ones((5, 5), "u1"))
+            rows, columns = np.nonzero(peaks & (logits > self._least_logit))
             best = np.argsort(-logits[rows, columns])[: 2 * MOST_PER_SLAB]
             found = [_candidate(slab, cells[:, rows[at], columns[at]], columns[at], rows[at]) for at in best]
             yield sorted([one for one in found if one][:MOST_PER_SLAB], key=lambda one: one.pose.origin_mm[2])

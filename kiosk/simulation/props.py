@@ -45,6 +45,10 @@ def prop(kind: str, model: HeadModel, head: list[Mesh], rng: np.random.Generator
         return hand(np.array([0, 0, 30]), rng)
     if kind == "clutter":
         return _junk(rng) + _junk(rng)
+    if kind == "heap":  # bedding, coats, plants: lumps of every size
+        across, down = np.meshgrid(*[np.linspace(-360, 360, 72)] * 2)
+        lumps = sum(rng.uniform(0, 4) * size * smooth_noise(rng, across.shape, size) for size in (1, 2.5, 6, 12))
+        return [sheet(np.stack([across, down, 40 + lumps], axis=-1)), *_junk(rng)]
     if kind == "wall":
         return [ellipsoid([0, 0, 40], [rng.uniform(200, 900), 900, 20], 0.9)]
     if kind == "back_of_head":

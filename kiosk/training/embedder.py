@@ -17,7 +17,11 @@ from kiosk.training.world import Table
 
 TRAITS = 160
 COMPONENTS = 360
-GROUPS, GROUP_SIZE = 3, 32
+GROUPS, GROUP_SIZE, VIEWS = 3, 32, 2
+RATE = 2e-3
+AUX = 0.0
+ROUNDS = 0
+RAMP = 0
 PRIOR_NATS = 4.0  # the loss cares most about scores near this
 
 
@@ -34,7 +38,7 @@ def paper_features() -> np.ndarray:
 class EmbedderNet(nn.Module):
     """Cleans the surface, projects its Log-Gabor and DCT features to traits, and says how far to trust each."""
 
-    def __init__(self, components: Tensor, discriminants: Tensor) -> None:
+    def __init__(self, components: Tensor, discriminants: Tensor, back: Tensor) -> None:
         super().__init__()
         self.trunk = Trunk()
         self.keep = nn.Conv2d(Trunk.WIDTH, 1, 3, padding=1)
@@ -42,6 +46,7 @@ class EmbedderNet(nn.Module):
         self.head.weight.data *= 0.02
         self.head.bias.data *= 0
         self.register_buffer("components", components)
+        self.back_ = nn.Parameter(back * 3)
         self.discriminants = nn.Parameter(discriminants)
         self.register_buffer("enlarge", functional.interpolate(torch.eye(16)[None], 64, mode="linear")[0])
 
@@ -51,8 +56,14 @@ class EmbedderNet(nn.Module):
         coarse, correction, trust, slack = self.head(summary).split([16 * 16, TRAITS, TRAITS, TRAITS], dim=1)
         guess = self.enlarge.T @ (2 * coarse.reshape(-1, 16, 16)) @ self.enlarge
         keep = (self.enlarge.T @ self.keep(near)[:, 0] @ self.enlarge + 2).sigmoid() * (image[:, 1] * 4).clamp(max=1)
-        cleaned = (guess + keep * (image[:, 0] - guess)).flatten(1)
-        projected = cleaned @ self.components @ self.discriminants if self.training else cleaned @ self.folded
+        heights, keep, guess = image[:, 0].flatten(1), keep.flatten(1), guess.flatten(1)
+        with torch.autocast("cpu", enabled=self.training):
+            folded = self.components @ self.discriminants if self.training else self.folded
+            projected = ((guess + keep * (heights - guess)) @ folded).float()
+            for _ in range(ROUNDS):
+                guess = guess + ((keep * (heights - guess)) @ folded @ self.back_ / 3).float()
+                projected = ((guess + keep * (heights - guess)) @ folded).float()
+        guess = guess.reshape(-1, 64, 64)
         traits, trust, slack = projected + correction, 0.5 * (0.5 * trust - 0.7).sigmoid(), 1.4 + 0.3 * slack
         return torch.cat([trust, 2**0.5 * trust * traits, trust * (slack - traits * traits)], dim=1), guess
 
@@ -75,7 +86,9 @@ def _linear_start(people: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
     between = (people @ components @ whitening).T.cov().numpy()
     discriminants = torch.from_numpy(scipy.linalg.eigh(between)[1][:, ::-1][:, :TRAITS].copy())
     # Adam moves every weight about equally, so this scale sets how fast the discriminants learn.
-    return components @ whitening / 4, discriminants * 4
+    traits = seen @ components @ whitening @ discriminants
+    back = torch.linalg.lstsq(traits - traits.mean(dim=0), people - people.mean(dim=0)).solution
+    return components @ whitening / 4, discriminants * 4, back.contiguous()
 
 
 def train_embedder(surfaces: Table, identities: Identities, folder: Path, seed: int, steps: int) -> EmbedderNet:
@@ -84,30 +97,33 @@ def train_embedder(surfaces: Table, identities: Identities, folder: Path, seed: 
     usable = np.concatenate([usable, usable[surfaces["conditions"][usable, 1] > 0]])
 
     def batch(groups: int) -> tuple[Tensor, Tensor, Tensor]:
-        people = torch.cat([identities.kin(rng, GROUP_SIZE) for _ in range(groups)]).repeat_interleave(2, dim=0)
+        people = torch.cat([identities.kin(rng, GROUP_SIZE) for _ in range(groups)]).repeat_interleave(VIEWS, dim=0)
         rows = rng.choice(usable, len(people))
         return people, identities.captures(people, surfaces, rows, rng), torch.from_numpy(surfaces["conditions"][rows])
 
-    people, image, _ = batch(130)
+    people, image, _ = batch(8000 // (GROUP_SIZE * VIEWS))
     face = image[:, 1].mean(dim=0) > 0.1
     seen = torch.where(image[:, 1] > 0.2, people + (image[:, 0] - people).clamp(-6, 6), people * 0.6)
     start = _linear_start(people * face, seen * face)
     torch.manual_seed(seed)
     network = EmbedderNet(*start)
-    person = torch.arange(2 * GROUP_SIZE) // 2
+    person = torch.arange(VIEWS * GROUP_SIZE) // VIEWS
     genuine, impostor = (person[:, None] == person).triu(1), (person[:, None] != person).triu(1)
+
+    counter = iter(range(steps))
 
     def losses() -> dict[str, Tensor]:
         people, image, conditions = batch(GROUPS)
         templates, guess = network.raw(image, conditions)
-        templates = templates.reshape(GROUPS, 2 * GROUP_SIZE, -1)
-        margins = templates @ templates[..., default.counterpart(3 * TRAITS)].mT - PRIOR_NATS
+        prior = PRIOR_NATS + RAMP * next(counter) / steps
+        templates = templates.reshape(GROUPS, VIEWS * GROUP_SIZE, -1)
+        margins = templates @ templates[..., default.counterpart(3 * TRAITS)].mT - prior
         # Cross-entropy at those prior odds makes the score a likelihood ratio. Hopeless pairs count for less.
         missed = 8 * torch.log1p(functional.softplus(-margins[:, genuine]) / 8).mean()
-        admitted = np.exp(PRIOR_NATS) * functional.softplus(margins[:, impostor]).mean()
+        admitted = np.exp(prior) * functional.softplus(margins[:, impostor]).mean()
         return {"missed": missed, "admitted": admitted, "guess": 0.5 * ((guess - people).abs() * face).mean()}
 
-    descend(network, losses, steps, 2e-3)
+    descend(network, losses, steps, RATE)
     network.fold()
     export(network, folder, default.GRAPH, surface_inputs(), {})
     return network

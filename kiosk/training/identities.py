@@ -10,11 +10,24 @@ from kiosk.training.layers import images
 from kiosk.training.world import Table
 
 _TICKS_MM = torch.from_numpy(grid.LEVELS_MM).float()  # the columns are spaced almost as the rows are
+_SIGMAS_MM = torch.logspace(-0.5, 1.6, 160)
+_KERNELS = torch.exp(-0.5 * ((_TICKS_MM[:, None] - _TICKS_MM) / _SIGMAS_MM[:, None, None]).clamp(-6, 6) ** 2)
 NOISIEST_MM = 5
+WARP, QUIRK, CENTRE = 0.35, 1.0, 1.4
+
+
+def _spots(across_mm: float, down_mm: float, width_mm: float, height_mm: float) -> Tensor:
+    """A Gaussian on each side of the face."""
+    across, down = (_TICKS_MM.abs() - across_mm) / width_mm, (_TICKS_MM[:, None] - down_mm) / height_mm
+    return torch.exp(-0.5 * (across**2 + down**2)).flatten()
+
+
+# Where real faces do more than the head model's: infrared enters the eyes, and lips and cheeks move in endless ways.
+_RESTLESS = torch.stack([1.5 * _spots(36, -38, 12, 6), 1.5 * _spots(10, 33, 22, 13), 0.7 * _spots(42, 12, 16, 20)])
 
 
 def _gaussians(sigma_mm: Tensor) -> Tensor:
-    return torch.exp(-0.5 * ((_TICKS_MM[:, None] - _TICKS_MM) / sigma_mm[:, None, None]) ** 2)
+    return _KERNELS[torch.searchsorted(_SIGMAS_MM[:-1], sigma_mm)]
 
 
 def blurred(maps: Tensor, sigma_mm: Tensor) -> Tensor:
@@ -29,9 +42,9 @@ class Identities:
         self.mean = maps.mean(dim=0)
         self._offsets = maps - self.mean
 
-    def warps(self, rng: np.random.Generator, count: int) -> Tensor:
+    def warps(self, rng: np.random.Generator, count: int, sigmas_mm: tuple[float, float] = (7, 35)) -> Tensor:
         """Smooth fields of up to about 1 mm, half of them symmetric."""
-        kernels = _gaussians(torch.from_numpy(rng.uniform(7, 35, count)).float())
+        kernels = _gaussians(torch.from_numpy(rng.uniform(*sigmas_mm, count)).float())
         kernels /= kernels.norm(dim=-1, keepdim=True)
         fields = kernels @ torch.from_numpy(rng.standard_normal((count, *grid.SHAPE), np.float32)) @ kernels.mT
         fields[::2] = (fields[::2] + fields[::2].flip(-1)) * 0.7
@@ -47,7 +60,7 @@ class Identities:
 
         Only their differences can tell them apart, so a matcher learns nothing from a shared offset.
         """
-        centre = self.mean + self._blend(rng, 1) * rng.uniform(0.3, 1.4) + self.warps(rng, 2).sum(dim=0) * 1.2
+        centre = self.mean + self._blend(rng, 1) * rng.uniform(0.3, CENTRE) + self.warps(rng, 2).sum(dim=0) * 1.2
         return centre + self._blend(rng, count) * rng.uniform(0.45, 0.8)
 
     def captures(self, people: Tensor, surfaces: Table, rows: np.ndarray, rng: np.random.Generator) -> Tensor:
@@ -56,7 +69,10 @@ class Identities:
         donors, mirrored = torch.from_numpy(surfaces["exact"][rows]).float(), torch.from_numpy(rng.random(len(rows)) < 0.5)
         image[mirrored], donors[mirrored] = image[mirrored].flip(-1), donors[mirrored].flip(-1)
         image[:, 0] += blurred(people - donors, torch.from_numpy(surfaces["blur_mm"][rows]))
-        image[:, 0] += self.warps(rng, len(rows)) * 0.35
+        restless = (
+            torch.from_numpy(rng.standard_normal((len(rows), len(_RESTLESS)), np.float32) ** 2) @ _RESTLESS
+        ).reshape(-1, *grid.SHAPE)
+        image[:, 0] += self.warps(rng, len(rows)) * WARP + self.warps(rng, len(rows), (4, 12)) * restless * QUIRK
         return image
 
 

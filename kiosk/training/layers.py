@@ -13,6 +13,9 @@ from torch import Tensor, nn
 
 from kiosk.training.export import write_model
 
+MUON = True
+_HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+
 
 def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Module:
     layer = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
@@ -38,9 +41,12 @@ class Trunk(nn.Module):
         heights, weights = image[:, :1], image[:, 1:]
         seen = (weights * 10).clamp(max=1)
         inputs = torch.cat([heights * seen / 3, weights * 2 - 1, seen], dim=1)
-        near = self.near(self.first(inputs.contiguous(memory_format=torch.channels_last)) + self.place)
-        summary = self.gather(self.far(near)) + self.told(conditions)
-        return near, torch.cat([self.think(summary), summary], dim=1)
+        with torch.autocast("cpu", enabled=self.training and _HAS_BFLOAT16):
+            first = self.first(inputs.contiguous(memory_format=torch.channels_last))
+            near = self.near(first + self.place.to(first.dtype))
+            gathered = self.gather(self.far(near))
+        summary = gathered.float() + self.told(conditions)
+        return near.float(), torch.cat([self.think(summary), summary], dim=1)
 
 
 def images(heights: np.ndarray, weights: np.ndarray) -> Tensor:
@@ -48,23 +54,44 @@ def images(heights: np.ndarray, weights: np.ndarray) -> Tensor:
     return torch.stack([torch.from_numpy(heights).float(), torch.from_numpy(weights).float() / 255], dim=1)
 
 
+def _matrix(weight: Tensor) -> Tensor:
+    """A view of a linear or channels-last convolution weight with a row for each output."""
+    return weight.movedim(1, -1).view(len(weight), -1)
+
+
 def descend(network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float) -> None:
-    """Minimise the sum of the named losses, each call of which draws a new batch."""
+    """Minimise the sum of the named losses, each call of which draws a new batch.
+
+    Muon moves the trunk's hidden layers, and AdamW the rest.
+    """
     network.to(memory_format=torch.channels_last).train()
-    optimiser = torch.optim.AdamW(network.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1, 1.6 * (1 - step / steps)))
+    hidden = {
+        weight: _matrix(weight.data)
+        for name, weight in network.named_parameters()
+        if MUON and name.startswith("trunk") and name.endswith("weight") and weight.ndim > 1 and weight.shape[1] > 3
+    }
+    rest = [weight for weight in network.parameters() if weight not in hidden]
+    optimisers = [torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)]
+    if hidden:
+        optimisers.append(torch.optim.Muon(hidden.values(), rate, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"))
     recent = []
-    for step in range(1, steps + 1):
+    for step in range(steps):
+        if step == round(0.8 * steps):  # a batch's statistics tell on its people; finish without them
+            for layer in network.modules():
+                layer.training = not isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)
         parts = losses()
-        optimiser.zero_grad()
+        network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimiser.step()
-        schedule.step()
+        for weight, matrix in hidden.items():
+            matrix.grad = _matrix(weight.grad)
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 100, 1, 1.6 * (1 - step / steps))
+            optimiser.step()
         recent.append([part.item() for part in parts.values()])
-        if step % 250 == 0:
+        if len(recent) == 250:
             means = ", ".join(f"{name} {mean:.3f}" for name, mean in zip(parts, np.mean(recent, axis=0), strict=True))
-            print(f"{type(network).__name__} {step}/{steps}: {means}", file=sys.stderr, flush=True)
+            print(f"{type(network).__name__} {step + 1}/{steps}: {means}", file=sys.stderr, flush=True)
             recent.clear()
     network.eval()
 

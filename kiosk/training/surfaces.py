@@ -1,12 +1,12 @@
 """Examples for the inspector and the embedder: registered surfaces of people, fakes, objects and failed fits."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from kiosk.face import grid
+from kiosk.face import grid, scout
 from kiosk.face.inspector import Kind
 from kiosk.face.patch import cut_patch
 from kiosk.face.reference import Reference
@@ -15,6 +15,7 @@ from kiosk.face.surface import Surface, merge
 from kiosk.graphs import ModelFolder
 from kiosk.simulation.people import draw_head
 from kiosk.simulation.props import OBJECTS, SPOOFS
+from kiosk.simulation.sensors import Profile
 from kiosk.simulation.sessions import Setting
 from kiosk.training.reference import exact_distances
 from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, studio
@@ -26,6 +27,11 @@ _GOOD_FIT_MM, _FAILED_FIT_MM = 8, 14
 @cache
 def _registrar(folder: Path) -> Registrar:
     return Registrar(Reference.load(ModelFolder(folder)))
+
+
+@cache
+def _scout(folder: Path) -> scout.Scout:
+    return scout.Scout(ModelFolder(folder).graph(scout.FILE), least_logit=-4)
 
 
 def _exact_heights(head_model: Path, folder: Path, head: np.ndarray) -> np.ndarray:
@@ -52,6 +58,21 @@ def _setting(rng: np.random.Generator) -> tuple[Setting, Kind]:
     return replace(setting, frames=rng.choice([1, 2, 4, 9], p=[0.6, 0.04, 0.33, 0.03])), Kind.LIVE
 
 
+def _row(
+    profile: Profile, distance_mm: float, exact: np.ndarray, surface: Surface, label: int, landmarks_mm: np.ndarray
+) -> Table:
+    return {
+        "heights": surface.heights_mm.astype(np.float16),
+        "weights": np.rint(surface.weights * 255).astype(np.uint8),
+        "conditions": surface.conditions(),
+        "exact": exact,
+        "kind": np.array(label),
+        "noise_mm": np.array(profile.sigma_mm(distance_mm), np.float32),
+        "blur_mm": np.array(np.hypot(profile.blur_px, 0.45) * surface.pixel_mm, np.float32),
+        "landmarks": landmarks_mm.astype(np.float32),
+    }
+
+
 def draw_surfaces(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
     """One visit: a row for each frame, and one for their fusion."""
     rng, registrar = np.random.default_rng([seed, 13, number]), _registrar(folder)
@@ -62,18 +83,7 @@ def draw_surfaces(head_model: Path, folder: Path, seed: int, number: int) -> lis
     exact = _exact_heights(head_model, folder, studio(head_model).person(person, setting.population, 0)[0])
     noise_mm = profile.sigma_mm(distance_mm[0])
 
-    def row(surface: Surface, label: int, landmarks_mm: np.ndarray) -> Table:
-        return {
-            "heights": surface.heights_mm.astype(np.float16),
-            "weights": np.rint(surface.weights * 255).astype(np.uint8),
-            "conditions": surface.conditions(),
-            "exact": exact,
-            "kind": np.array(label),
-            "noise_mm": np.array(noise_mm, np.float32),
-            "blur_mm": np.array(np.hypot(profile.blur_px, 0.45) * surface.pixel_mm, np.float32),
-            "landmarks": landmarks_mm.astype(np.float32),
-        }
-
+    row = partial(_row, profile, distance_mm[0], exact)
     rows, good = [], []
     for index, (frame, truth) in enumerate(zip(visit.capture.frames, visit.poses, strict=True)):
         astray = rng.random() < (0.05 if kind == Kind.LIVE else 0.5 * (kind == Kind.NOT_A_FACE))
@@ -91,4 +101,22 @@ def draw_surfaces(head_model: Path, folder: Path, seed: int, number: int) -> lis
             rows.append(row(surface, label, pose.to_face(truth.to_camera(visit.landmarks_mm))))
     if len(good) > 1:
         rows.append(row(merge([surface for surface, _ in good], [pose for _, pose in good]), Kind.LIVE, 0 * marks))
+    return rows
+
+
+def draw_decoys(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
+    """Whatever the scout likes best in a scene that has no face in it."""
+    rng, registrar = np.random.default_rng([seed, 17, number]), _registrar(folder)
+    profile, distance_mm = draw_sensor(rng, finest_mm=2, far_share=0.75)
+    prop = str(rng.choice([*OBJECTS, "ball", *["clutter", "heap"] * 3]))
+    setting = Setting(distance_mm=distance_mm, turn_deg=50, window_mm=330, bystanders=0, prop=prop)
+    visit = studio(head_model).visit(4 * FIRST_PERSON + number // 50, seed * 10**6 + number, profile, setting)
+    frame = visit.capture.frames[0]
+    found = [one for slab in _scout(folder).candidates(frame) for one in slab]
+    rows, nobody = [], np.zeros(grid.SHAPE, np.float16)
+    for candidate in sorted(found, key=lambda one: -one.logit)[:3]:
+        patch = cut_patch(frame, candidate.pose)
+        surface = registrar.surface(patch, registrar.fit(patch, Fit(candidate.pose)).pose)
+        marks = registrar.reference.landmarks_mm
+        rows.append(_row(profile, float(candidate.pose.origin_mm[2]), nobody, surface, Kind.NOT_A_FACE, marks))
     return rows
