@@ -12,7 +12,7 @@ from kiosk.tui.widgets.canvas import Canvas, ink_colour
 from kiosk.tui.widgets.picture import Ink, Picture
 
 BAR = 2  # cells
-LEAST_REACH, MOST_REACH = 4, 14  # of the axis, on each side of the threshold
+LEAST_REACH, MOST_REACH = 4, 30  # of the axis, on each side of the threshold
 
 
 class Scale(NamedTuple):
