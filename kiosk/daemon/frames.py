@@ -5,7 +5,9 @@ import zlib
 
 import numpy as np
 
+from kiosk.capture.calibration import Calibration
 from kiosk.capture.frame import Camera, Capture, RangeImage
+from kiosk.capture.limits import MAX_DEPTH_MM, Malformed
 from kiosk.daemon.protocol.people import Frame
 from kiosk.daemon.protocol.wire import Code, Refusal
 
@@ -29,10 +31,12 @@ def unpack(frame: Frame) -> RangeImage:
     if len(content) != size:
         raise Refusal(Code.BAD_REQUEST, f"a frame does not hold {frame.width} × {frame.height} depths")
     depth_mm = np.frombuffer(content, "<f4").reshape(frame.height, frame.width)
-    if not (np.isfinite(depth_mm).all() and depth_mm.min() >= 0):
-        raise Refusal(Code.BAD_REQUEST, "a frame's depths must be finite and not negative")
-    if not (all(map(math.isfinite, frame.camera)) and min(frame.camera[:2]) > 0):
-        raise Refusal(Code.BAD_REQUEST, "a frame's focal lengths must be positive")
+    if not (depth_mm.min() >= 0 and depth_mm.max() <= MAX_DEPTH_MM):
+        raise Refusal(Code.BAD_REQUEST, f"a frame's depths must be from 0 to {MAX_DEPTH_MM:,.0f} mm")
+    try:
+        Calibration.parse(dict(zip(("fx", "fy", "cx", "cy"), frame.camera, strict=True), depth_unit_mm=1))
+    except Malformed as error:
+        raise Refusal(Code.BAD_REQUEST, f"a frame's camera is not possible: {error}") from error
     return RangeImage(depth_mm, Camera(*frame.camera))
 
 

@@ -95,7 +95,8 @@ def test_odd_values_in_any_request_never_fault_the_daemon(rig, caplog):
         @settings(max_examples=300)
         @given(requests)
         def send(request):
-            assert client.ask({"id": 1, "request": request}).get("error", {}).get("code") != "fault", caplog.text
+            assert client.ask({"id": 1, "request": request})["id"] == 1
+            assert not [record for record in caplog.records if record.levelname == "ERROR"], caplog.text
 
         send()
 
@@ -105,8 +106,10 @@ def test_odd_values_in_any_request_never_fault_the_daemon(rig, caplog):
     [
         people.Frame(8, 8, (1, 1, 0, 0), b"not zlib"),
         people.Frame(8, 8, (1, 1, 0, 0), zlib.compress(bytes(10**7))),
-        people.Frame(1, 1, (1, 1, 0, 0), zlib.compress(np.float32("nan").tobytes())),
-        people.Frame(1, 1, (0, 1, 0, 0), zlib.compress(bytes(4))),
+        people.Frame(1, 1, (400, 400, 0, 0), zlib.compress(np.float32("nan").tobytes())),
+        people.Frame(1, 1, (400, 400, 0, 0), zlib.compress(np.float32(3e38).tobytes())),
+        people.Frame(1, 1, (1e-300, 400, 0, 0), zlib.compress(bytes(4))),
+        people.Frame(1, 1, (400, 1e9, 0, 0), zlib.compress(bytes(4))),
     ],
 )
 def test_a_bad_frame_is_refused(rig, frame):
