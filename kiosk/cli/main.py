@@ -1,6 +1,7 @@
 """Finds the commands, runs one, and turns a fault into one line and exit status 2."""
 
 import argparse
+import io
 import os
 import pkgutil
 import sys
@@ -33,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our arrays are small: a thread pool costs more to start and to spin than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     arguments = build_parser().parse_args(argv)
     try:
         return int(arguments.run(arguments))
