@@ -9,12 +9,14 @@ import shutil
 import numpy as np
 import pytest
 
+from kiosk.capture.frame import Camera, RangeImage
 from kiosk.capture.native import write_frame
 from kiosk.cli.main import main
 from kiosk.graphs import ModelFolder
 from kiosk.simulation import stage
 
 VISITS = 4
+WALL = RangeImage(np.full((120, 160), 900, np.float32), Camera(140, 140, 80, 60))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def people(tmp_path_factory):
         (root / who).mkdir()
         for visit in range(VISITS):
             write_frame(root / who / f"{visit}.png", stage.capture(who, visit, frames=1).frames[0])
-    write_frame(root / "ada" / "3.png", stage.capture(stage.NOBODY, 0, frames=1).frames[0])
+    write_frame(root / "ada" / "3.png", WALL)
     return root
 
 
@@ -112,7 +114,7 @@ def test_an_unreadable_file_stops_the_run_unless_told_to_skip_it(kiosk, pair):
 def test_a_set_with_no_face_is_reported_and_exits_1(kiosk, tmp_path):
     for name in "a/1.png", "a/2.png", "b/1.png":
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        write_frame(tmp_path / name, stage.capture(stage.NOBODY, 0, frames=1).frames[0])
+        write_frame(tmp_path / name, WALL)
     status, out, _ = kiosk("evaluate", tmp_path, "--report", tmp_path / "r.html")
     assert status == 1
     assert "Not acquired (3): no face" in out
