@@ -81,7 +81,7 @@ def verdict(folder: Path) -> Rows:
         time.sleep(REST_S)
         share = (sum(map(processor_s, both)) - before_s) / REST_S
         yield "Nobody there: daemon and capture process", f"{share:.1%} of a core", "≤ 5%"
-        yield "Nobody there: their memory", f"{sum(map(memory_mb, both)):.0f} MB", "≤ 250 MB"
+        yield "Nobody there: their memory", " + ".join(f"{memory_mb(pid):.0f}" for pid in both) + " MB", "≤ 250 MB"
 
 
 def verdicts(appliance: Appliance, in_place: bool) -> str:

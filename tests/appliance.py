@@ -34,20 +34,36 @@ def wait_for(condition, timeout_s=PATIENCE_S):
     return value
 
 
-class Appliance:
+class Served:
+    """Throw-away state, and clients of whatever daemon runs on it."""
+
+    def __init__(self, folder, config):
+        self.paths, self._clients = Paths.under(Path(folder) / "state"), ExitStack()
+        self.paths.state.mkdir(0o700, parents=True, exist_ok=True)
+        self.paths.config_file.write_text(config)
+
+    def client(self, kind=Socket.PUBLIC):
+        """Closed when the daemon is stopped, if not before."""
+        return self._clients.enter_context(Client(kind, self.paths, silence_s=PATIENCE_S))
+
+    def admin(self, name=ADMIN, passphrase=PASSPHRASE):
+        client = self.client(Socket.ADMIN)
+        client.call(SignIn(name, passphrase))
+        return client
+
+
+class Appliance(Served):
     """`source=None` is the simulated stage; "none" starts quicker where no live face is needed."""
 
     def __init__(self, folder, config="", set_up=True, source=None, env=None):
-        self.paths = Paths.under(Path(folder) / "state")
+        super().__init__(folder, config)
         self.stage = Path(folder) / "stage"
         self.log = Path(folder) / "daemon.log"
         self.source = source or f"simulated:{self.stage}"
         self.env = os.environ | {"KIOSK_STATE": str(self.paths.state), "KIOSK_ADMIN": ADMIN}
         self.env |= {"KIOSK_PASSPHRASE": PASSPHRASE, **(env or {})}
         self.process = self.recovery_phrase = self._enroller = None
-        self._set_up, self._clients = set_up, ExitStack()
-        self.paths.state.mkdir(0o700, parents=True, exist_ok=True)
-        self.paths.config_file.write_text(config)
+        self._set_up = set_up
 
     def __enter__(self):
         try:
@@ -76,15 +92,6 @@ class Appliance:
     def kill(self):
         self.process.kill()
         return self._ended()
-
-    def client(self, kind=Socket.PUBLIC):
-        """Closed when the daemon is stopped, if not before."""
-        return self._clients.enter_context(Client(kind, self.paths, silence_s=PATIENCE_S))
-
-    def admin(self, name=ADMIN, passphrase=PASSPHRASE):
-        client = self.client(Socket.ADMIN)
-        client.call(SignIn(name, passphrase))
-        return client
 
     def kiosk(self, *arguments, **env):
         command = [*KIOSK, *map(str, arguments)]

@@ -5,25 +5,24 @@ import itertools
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 
 from kiosk.config import settings
-from kiosk.config.paths import Paths, Socket
+from kiosk.config.paths import Socket
 from kiosk.daemon import server, service
-from kiosk.daemon.client import Client, Refusal
+from kiosk.daemon.client import Refusal
 from kiosk.daemon.core import Kiosk
 from kiosk.daemon.feed import Feed
 from kiosk.daemon.frames import pack_capture
 from kiosk.daemon.protocol import people
-from kiosk.daemon.protocol.admin import ListEvents, Reload, SetSetting, SignIn
+from kiosk.daemon.protocol.admin import ListEvents, Reload, SetSetting
 from kiosk.daemon.protocol.doors import PresentCard
 from kiosk.daemon.protocol.public import AwaitVerdict, EnterPin, Start
 from kiosk.gallery.gallery import Gallery
-from tests.appliance import ADMIN, PASSPHRASE, PATIENCE_S
+from tests.appliance import ADMIN, PASSPHRASE, PATIENCE_S, Served
 from tests.daemon import standins
 
 
@@ -34,18 +33,16 @@ def refused(code, words=""):
     assert raised.value.code == code
 
 
-class Rig:
+class Rig(Served):
     def __init__(self, folder, config="", set_up=True):
-        self.paths = Paths.under(Path(folder) / "state")
-        self.paths.state.mkdir(0o700, exist_ok=True)
-        self.paths.config_file.write_text(config)
+        super().__init__(folder, config)
         self.sensor, self.recognizer = standins.Sensor(), standins.Recognizer()
         self.skipped_s = 0.0  # add to it to move the gallery's clocks on
         if set_up:
             Gallery.create(self.paths, ADMIN, PASSPHRASE)
 
     def __enter__(self):
-        started, self._clients, self._shared = Future(), ExitStack(), {}
+        started, self._shared = Future(), {}
         self._thread = threading.Thread(target=asyncio.run, args=[self._serve(started)], daemon=True)
         self._thread.start()
         self.kiosk, self._stop = started.result(PATIENCE_S)
@@ -60,14 +57,6 @@ class Rig:
     def restart(self):
         self.__exit__()
         self.__enter__()
-
-    def client(self, kind=Socket.PUBLIC):
-        return self._clients.enter_context(Client(kind, self.paths, silence_s=PATIENCE_S))
-
-    def admin(self, name=ADMIN, passphrase=PASSPHRASE):
-        client = self.client(Socket.ADMIN)
-        client.call(SignIn(name, passphrase))
-        return client
 
     def call(self, request, kind=Socket.ADMIN):
         """On a connection that is kept; on the admin socket, as the owner."""
