@@ -8,7 +8,6 @@ sign-in. 100,000 people need 6 GB of disk under TMPDIR.
 """
 
 import argparse
-import re
 import shutil
 import statistics
 import tempfile
@@ -20,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.processes import memory_mb
 from kiosk.access.references import to_bytes
 from kiosk.daemon.frames import pack_capture
 from kiosk.daemon.protocol import people
@@ -81,8 +81,7 @@ def many_people(folder: Path, count: int) -> Figures:
         yield "Daemon start to answering, s", start_ms / 1000
         yield "Daemon start to all templates loaded, s", (start_ms + took_ms(partial(_load, appliance))) / 1000
         yield from _requests(appliance)
-        status = Path(f"/proc/{appliance.process.pid}/status").read_text()
-        yield "Daemon's peak memory so far, MB", int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
+        yield "Daemon's peak memory so far, MB", memory_mb(appliance.process.pid, "VmHWM")
         yield from _commands(appliance, folder, count, phrase)
     finally:
         appliance.stop()
