@@ -8,6 +8,7 @@ import numpy as np
 from kiosk.capture.frame import Camera, RangeImage
 from kiosk.capture.limits import Malformed
 
+MAX_ASPECT = 4
 Focal = Annotated[float, msgspec.Meta(ge=10, le=1e6)]
 Centre = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]
 
@@ -19,6 +20,10 @@ class Calibration(msgspec.Struct, frozen=True):
     cy: Centre
     # 0.001 is what someone writes who thinks in metres; 16 bits of it would not reach 7 cm.
     depth_unit_mm: Annotated[float, msgspec.Meta(ge=0.005, le=10)]
+
+    def __post_init__(self) -> None:
+        if max(self.fx, self.fy) > MAX_ASPECT * min(self.fx, self.fy):
+            raise ValueError(f"fx ({self.fx:g}) and fy ({self.fy:g}) differ more than any camera's do")
 
     @classmethod
     def parse(cls, fields: dict[str, Any]) -> Self:

@@ -19,7 +19,7 @@ from kiosk.capture.state import SensorState, Status
 
 MAX_LINE_BYTES = 8192
 MAX_DETAIL = 500
-PIXEL_TYPES = {"uint16": np.dtype("<u2"), "float32": np.dtype("<f4")}
+PIXEL_TYPES: dict[str, np.dtype] = {"uint16": np.dtype("<u2"), "float32": np.dtype("<f4")}
 
 
 class FrameHeader(Calibration, frozen=True):

@@ -27,7 +27,7 @@ class Worker:
             try:
                 self._process = subprocess.Popen(
                     [sys.executable, "-P", *arguments],
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL if quiet else None,
                     env=environment | {"OPENBLAS_NUM_THREADS": "1"},

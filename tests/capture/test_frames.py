@@ -71,6 +71,7 @@ def test_a_frames_own_sidecar_outranks_the_folders(tmp_path):
         ("[]", "expected an object"),
         (json.dumps({"fx": 425, "fy": 425, "cx": 1, "cy": 1}), "missing.*depth_unit_mm"),
         (json.dumps(FIELDS | {"fx": 0}), "fx"),
+        (json.dumps(FIELDS | {"fx": 42.55}), r"fx \(42.55\) and fy \(426.25\) differ"),
         (json.dumps(FIELDS | {"cy": float("nan")}), "cy"),
         (json.dumps(FIELDS | {"depth_unit_mm": 0.001}), "depth_unit_mm"),
     ],
@@ -115,6 +116,7 @@ def snapshot(tmp_path):
         CSV.replace("\n", "\r\n").encode("utf-8-sig"),
         CSV.replace(",", ";").replace(".", ","),
         CSV.replace(",", "\t").upper(),
+        CSV.replace("\n", ",,a note\n"),
         "".join('"' + line.replace(",", '","').replace(".", ",") + '",,\n' for line in CSV.splitlines()),
     ],
 )

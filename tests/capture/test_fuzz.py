@@ -1,6 +1,6 @@
 """Whatever is done to a file or to the frame stream, it gives a sound frame or a one-line refusal, and says nothing.
 
-`KIOSK_FUZZ_ROUNDS=5000 pytest tests/capture/test_fuzz.py` searches further. What it has found is kept below.
+`KIOSK_FUZZ_ROUNDS=1000 pytest tests/capture/test_fuzz.py` searches further. What it has found is kept below.
 """
 
 import io
@@ -107,3 +107,8 @@ def test_a_damaged_frame_stream():
                     assert_sound(message[0].frame(message[1]))
         except Malformed as error:
             assert str(error).isprintable()
+
+
+def test_a_grid_whose_steps_are_nearly_zero(tmp_path):
+    (tmp_path / "a.pcd").write_bytes(scenes.pcd(scenes.grid(samples.FRAME) * [1e-42, 1, 1]))
+    assert_read_or_refused(tmp_path / "a.pcd")

@@ -10,7 +10,7 @@ import pytest
 from kiosk.capture.frame import Camera
 from kiosk.capture.limits import CaptureError
 from kiosk.capture.read import read_capture
-from kiosk.capture.realsense import live
+from kiosk.capture.realsense import live, sdk
 from kiosk.capture.sources import open_source
 from kiosk.capture.state import SensorError, SensorState
 from kiosk.capture.supervisor import sample
@@ -155,3 +155,16 @@ def test_the_supervisor_and_the_readers_never_load_the_sdk(recording):
         "import sys, kiosk.capture.supervisor; kiosk.read_capture(sys.argv[1]); print('pyrealsense2' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script, recording], text=True) == "False\n"
+
+
+def test_a_real_bag_gives_what_the_sdks_pipeline_plays_and_is_refused_when_cut(plug, shared, tmp_path):
+    path, config, pipeline = shared / "real/no-face/d435-room.bag", rs.config(), rs.pipeline(sdk.context())
+    config.enable_device_from_file(str(path), repeat_playback=False)
+    config.resolve(rs.pipeline_wrapper(pipeline)).get_device().as_playback().set_real_time(False)
+    pipeline.start(config)
+    played = np.array(pipeline.wait_for_frames(60_000).get_depth_frame().get_data())
+    pipeline.stop()
+    assert any(np.array_equal(frame.depth_mm, played) for frame in read_capture(path).frames)
+    (tmp_path / "cut.bag").write_bytes(path.read_bytes()[:500_000])
+    with pytest.raises(CaptureError, match=r"cut\.bag: .*cut short"):
+        read_capture(tmp_path / "cut.bag")

@@ -10,8 +10,8 @@ from kiosk.capture.folders import sibling
 from kiosk.capture.frame import RangeImage
 from kiosk.capture.limits import MAX_SIDECAR_BYTES, Malformed, check_size, contents
 
-# A key and its value, as the Viewer writes them or a spreadsheet saves them again.
-ROW = re.compile(r"""[\s,;|"]*([a-z][^,;|\t"]*)[\s,;|"]+([^;|\t"]*)""")
+# A key and its value, as the Viewer writes them or a spreadsheet saves them again, perhaps with a decimal comma.
+ROW = re.compile(r"""[\s,;|"]*([a-z][^,;|\t"]*)[\s,;|"]+(-?\d+,\d+|[^,;|\t"]*)""")
 NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?")
 UNIT = "Depth unit mm"  # our own addition: the Viewer leaves it out, and most cameras use 1 mm
 
@@ -33,7 +33,7 @@ def read(path: Path) -> RangeImage:
 
 def _describe(text: str) -> tuple[int, int, Calibration]:
     rows = (row for line in text.lower().splitlines() if (row := ROW.match(line[:200])))
-    values = {" ".join(row[1].split()): row[2].strip().rstrip(", ") for row in rows}
+    values = {" ".join(row[1].split()): row[2].strip() for row in rows}
 
     def number(key: str, default: str = "") -> float:
         value = values.get(key.lower(), default)

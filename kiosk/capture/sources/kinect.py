@@ -118,7 +118,8 @@ def _stream(library: Any, context: c.c_void_p, device: c.c_void_p) -> Source:
     try:
         yield Status(SensorState.OK, f"{name}, {COLUMNS}×{ROWS} at 30 Hz")
         while True:
-            yield RangeImage(depths_mm.take(mailbox.take(SILENCE_S), mode="clip"), camera)
+            raw = mailbox.take(SILENCE_S)
+            yield raw if isinstance(raw, Status) else RangeImage(depths_mm.take(raw, mode="clip"), camera)
     finally:
         stop.set()
         thread.join()
