@@ -7,7 +7,6 @@ shows a simulated person whose frames the owner is recording, as an attempt woul
 """
 
 import argparse
-import os
 import re
 import statistics
 import tempfile
@@ -15,8 +14,8 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 
+from benchmarks.processes import processor_s
 from kiosk.daemon.protocol.people import MAX_RECORDED, ImportRoster, Record
 from kiosk.daemon.protocol.wire import Refusal
 from kiosk.simulation import stage
@@ -28,18 +27,13 @@ FIRST = ("Zoë", "José", "Ana", "Björn", "Chidi", "Dana", "Émile", "Farah", "
 Row = tuple[str, str, str]
 
 
-def processor_s(program: PtyProcess) -> float:
-    fields = Path(f"/proc/{program.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 def observe(program: PtyProcess, seconds: float) -> tuple[float, float]:
     """The share of a core that it uses, and how often in a second it draws the middle of the screen."""
-    start_s, used_s, seen = time.monotonic(), processor_s(program), len(program.output)
+    start_s, used_s, seen = time.monotonic(), processor_s(program.process.pid), len(program.output)
     while (passed_s := time.monotonic() - start_s) < seconds:
         program.read()
     frames = len(re.findall(rb"\x1b\[12;1H", program.output[seen:]))
-    return (processor_s(program) - used_s) / passed_s, frames / passed_s
+    return (processor_s(program.process.pid) - used_s) / passed_s, frames / passed_s
 
 
 def latency_ms(program: PtyProcess, key: bytes, shown: str) -> float:

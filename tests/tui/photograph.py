@@ -31,6 +31,8 @@ def _cell(draw, x, y, glyph, ink, paper, bold):
     draw.rectangle((x, y, right, bottom), tuple(round(p + (i - p) * cover) for i, p in zip(ink, paper, strict=True)))
     if glyph == "▀":
         draw.rectangle((x, y, right, y + CELL_HEIGHT // 2 - 1), ink)
+    elif glyph == "▄":
+        draw.rectangle((x, y + CELL_HEIGHT // 2, right, bottom), ink)
     elif glyph not in SHADES and glyph != " ":
         draw.text((x, y), glyph, ink, _font(bold))
 

@@ -10,13 +10,20 @@ from pathlib import Path
 from textual import events
 
 from kiosk.tui.admin.app import AdminApp
-from kiosk.tui.admin.pages.plot import Plot
 from kiosk.tui.public.app import PublicApp
-from kiosk.tui.widgets.mirror import Mirror
+from kiosk.tui.widgets.canvas import Canvas
+from kiosk.tui.widgets.headline import Headline
+from kiosk.tui.widgets.sign import Sign
 from tests.appliance import ADMIN, PASSPHRASE, PATIENCE_S
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
-POLL_S = 0.03
+POLL_S, SETTLE_S = 0.05, 3
+
+
+def meaning(picture):
+    if isinstance(picture, Headline):
+        return picture.words
+    return picture.symbol.name.lower() if isinstance(picture, Sign) else type(picture).__name__.lower()
 
 
 class Terminal:
@@ -29,7 +36,15 @@ class Terminal:
 
     @property
     def text(self):
-        return "\n".join(strip.text.rstrip() for strip in self.strips())
+        """Each picture gives way to what it means: a headline to its words, and a sign to its name."""
+        lines = [strip.text for strip in self.strips()]
+        for picture in self.app.screen._compositor.visible_widgets:
+            if isinstance(picture, Canvas):
+                x, y, width, height = picture.region
+                for row in range(y, y + height):
+                    label = f"«{meaning(picture)}»" * (row == y + (height - 1) // 2)
+                    lines[row] = lines[row][:x] + label.center(width) + lines[row][x + width :]
+        return "\n".join(lines)
 
     @property
     def focus(self):
@@ -86,8 +101,10 @@ class Terminal:
         """Waits for the screen to equal its snapshot. `KIOSK_SNAPSHOTS=update` writes that instead."""
         file = SNAPSHOTS / f"{name}.txt"
         if os.environ.get("KIOSK_SNAPSHOTS") == "update":
-            await asyncio.sleep(0.7)
-            file.write_text(self._lasting(), encoding="utf-8")
+            before = None
+            while before != (before := self._lasting()):
+                await asyncio.sleep(SETTLE_S)
+            file.write_text(before, encoding="utf-8")
         expected = file.read_text(encoding="utf-8")
         try:
             await self.until(lambda: self._lasting() == expected)
@@ -95,13 +112,8 @@ class Terminal:
             assert self._lasting() == expected
 
     def _lasting(self):
-        """Without what changes from run to run: faces, scores and times."""
-        lines = [strip.text for strip in self.strips()]
-        for picture in (*self.app.screen.query(Mirror), *self.app.screen.query(Plot)):
-            x, y, width, height = picture.region
-            for row in range(y, y + height):
-                lines[row] = lines[row][:x] + "·" * width + lines[row][x + width :]
-        text = "\n".join(line.rstrip() for line in lines) + "\n"
+        """Without the times, which change from run to run."""
+        text = "".join(f"{line.rstrip()}\n" for line in self.text.splitlines())
         return re.sub(r"\d{4}-\d\d-\d\d \d\d:\d\d", "YYYY-MM-DD hh:mm", text)
 
 

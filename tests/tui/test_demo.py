@@ -42,9 +42,9 @@ async def test_enter_alone_walks_through_the_whole_story():
                 await terminal.until(lambda: terminal.focus != "id")
             for phrases in (
                 ("Ada is enrolled.",),
-                ("Please go in.", "Accepted. Press Enter: a stranger"),
-                ("Try again, or ask", "Refused. Press Enter: someone holds up"),
-                ("Refused: a photo is flat.",),
+                ("Please go in.", "Accepted: the face matched. Press Enter: a stranger"),
+                ("Try again, or ask", "Refused: the face did not match. Press Enter: someone holds up"),
+                ("Refused: ", "Press Enter: open the admin console"),
             ):
                 await terminal.sees(*phrases)
                 await terminal.press("enter")

@@ -9,13 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kiosk.config.schema import Mode, Screen
+from kiosk.daemon.protocol.admin import Scores
 from kiosk.daemon.protocol.public import Outcome, Preview, Turn, Verdict
 from kiosk.face.problems import Hint
+from kiosk.tui.admin.pages.plot import Scale
+from kiosk.tui.admin.pages.week import open_slots
 from kiosk.tui.base import KioskApp
 from kiosk.tui.public import messages
 from kiosk.tui.public.words import LANGUAGES, words_in
 from kiosk.tui.text import cell, plain
-from kiosk.tui.widgets.headline import lettering
+from kiosk.tui.widgets.lettering import lettering
 from kiosk.tui.widgets.mirror import Mirror
 from kiosk.tui.widgets.picture import LEVELS, Ink, Picture
 from kiosk.tui.widgets.relief import relief
@@ -53,8 +56,8 @@ def test_a_catalogue_is_complete_and_its_verdicts_fit_in_large_letters(language)
     assert shape_of(words) == shape_of(words_in("en"))
     assert {*Hint} <= words["hints"].keys() and {*Turn} == words["turns"].keys()
     assert {*Outcome, *get_args(Mode)} <= words["advice"].keys()
-    assert all(lettering(title).shape[1] <= VERDICT_COLUMNS for title in words["titles"].values())
-    assert all(lettering(text) is not None for table in ("hints", "turns") for text in words[table].values())
+    assert all(lettering(title, "large").shape[1] <= VERDICT_COLUMNS for title in words["titles"].values())
+    assert all(lettering(text, "small").shape[1] <= 80 for text in (*words["hints"].values(), *words["turns"].values()))
 
 
 @pytest.mark.parametrize("outcome", Outcome)
@@ -89,6 +92,26 @@ def test_the_mirror_fits_any_size(columns, lines):
     mirror = Mirror()
     mirror.preview, mirror.turn = ball(), Turn.UP
     assert drawn(mirror, columns, lines).shape == (2 * lines, columns)
+
+
+def test_256_colours_get_hard_edges_but_a_shaded_face():
+    mirror, picture = Mirror(), Picture(80, 21, 2)
+    mirror.preview = ball()
+    mirror.draw(picture)
+    picture.harden()
+    inks, levels = np.divmod(picture.codes, LEVELS)
+    assert set(levels[inks == Ink.PRIMARY]) == {LEVELS - 1} and len(set(levels[inks == Ink.FOREGROUND])) > 10
+
+
+@given(st.lists(st.floats(-500, 500), max_size=30), st.floats(0, 9), st.integers(70, 250))
+def test_the_plot_puts_every_score_on_its_own_side_of_the_threshold(values, threshold, columns):
+    scale = Scale.of(Scores(threshold, 0, None, 0, values, []), columns)
+    counts = scale.counts(values)
+    assert (counts.sum(), counts[scale.threshold_bar :].sum()) == (len(values), sum(v >= threshold for v in values))
+
+
+def test_a_night_shift_runs_on_into_the_next_day():
+    assert np.argwhere(open_slots("Sun 22:00-01:30", 24)).tolist() == [[0, 0], [0, 1], [6, 22], [6, 23]]
 
 
 @given(st.text())

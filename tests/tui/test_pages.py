@@ -22,7 +22,7 @@ def records(terminal):
 
 
 async def select_row(terminal, wanted):
-    await terminal.until(lambda: isinstance(terminal.app.focused, Table) and records(terminal))
+    await terminal.until(lambda: isinstance(terminal.app.focused, Table) and any(map(wanted, records(terminal))))
     row = next(row for row, record in enumerate(records(terminal)) if wanted(record))
     await terminal.press("ctrl+home", *["down"] * row)
     await terminal.until(lambda: terminal.app.focused.cursor_row == row)
@@ -70,7 +70,7 @@ async def test_health_shows_the_sensor_timings_key_backup_and_scores(appliance, 
         await terminal.sees(f"▲ threshold {health.scores.threshold:.1f}")
         await terminal.until(lambda: terminal.app.screen.query_one(Plot).scores.impostor)
         await terminal.press("s")
-        await terminal.sees("The sensor sees a usable face", " cm")
+        await terminal.sees("A usable face", " cm")
 
 
 async def test_a_schedule_is_checked_as_typed_then_changed_and_removed(appliance, owner):
@@ -139,7 +139,7 @@ async def test_an_admin_is_added_and_removed(appliance, owner):
         await select_row(terminal, lambda account: account.name == "pat")
         await terminal.press("delete")
         await terminal.choose("yes")
-        await terminal.misses("auditor")
+        await terminal.until(lambda: "May do" in terminal.text and "auditor" not in terminal.text)
     assert owner.call(ListAdmins()) == [Account(ADMIN, "owner")]
 
 

@@ -29,6 +29,21 @@ async def test_at_rest_it_says_what_to_do_and_shows_the_notice(appliance, owner,
         await terminal.matches(f"rest-{language}")
 
 
+async def test_nothing_is_lost_at_any_size(appliance):
+    async with public_screen(appliance) as terminal:
+        for size in (80, 31), (80, 60), (109, 32), (110, 32), (120, 36), (240, 24), (240, 67):
+            await terminal.pilot.resize_terminal(*size)
+            await terminal.sees("«Hello»", "Present your card,", "Your ID", " 1 ", " OK ", "You may withdraw")
+
+
+async def test_where_a_card_is_needed_it_offers_no_id(appliance, owner):
+    owner.call(SetSetting("access.mode", "card+pin+face"))
+    async with public_screen(appliance) as terminal:
+        await terminal.matches("rest-card")
+        await terminal.press("7", "enter")
+        await terminal.sees("«Card needed»")
+
+
 async def test_a_typed_id_and_the_right_face_are_welcomed_by_name(appliance, owner):
     appliance.enrol("1001", "ada", "Ada Lovelace")
     async with public_screen(appliance) as terminal:
@@ -62,7 +77,7 @@ async def test_a_verdict_clears_itself_and_the_next_person_gets_the_sites_langua
     owner.call(SetSetting("screen.verdict_s", "2"))
     async with public_screen(appliance) as terminal:
         await terminal.press("+", "7", "#")
-        await terminal.sees("Póngase delante", "Inténtelo de nuevo.")
+        await terminal.sees("Sin rostro", "Póngase delante de la cámara")
         await terminal.matches("rest-en")
 
 
