@@ -1,6 +1,7 @@
 """What the daemon does unasked."""
 
 import asyncio
+import ctypes
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,11 +15,12 @@ from kiosk.gallery.errors import Damaged, StorageFault, WrongKey
 
 POLL_S = 1.0
 EXPIRY_S = 3600.0
+TRIM_S = 5.0
 
 
 async def run(kiosk: Kiosk) -> None:
     async with asyncio.TaskGroup() as tasks:
-        for chore in (_feed_watchdog, _follow_gallery, _announce, _report_sensor, _expire):
+        for chore in (_feed_watchdog, _follow_gallery, _announce, _report_sensor, _expire, _return_memory):
             tasks.create_task(chore(kiosk))
 
 
@@ -81,6 +83,14 @@ async def _report_sensor(kiosk: Kiosk) -> None:
             words = f"sensor {state}: {detail}" if told else f"sensor {state}"
             (log.info if state in (SensorState.OK, SensorState.OFF) else log.warning)("%s", words)
             await kiosk.note("sensor", state.value, words)
+
+
+async def _return_memory(kiosk: Kiosk) -> None:
+    """glibc keeps what each thread has freed, which after an enrolment is tens of megabytes of old frames."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+    while trim:
+        await asyncio.sleep(TRIM_S)
+        await kiosk.spare(trim, 0)
 
 
 async def _expire(kiosk: Kiosk) -> None:
