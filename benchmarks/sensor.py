@@ -14,7 +14,7 @@ from kiosk.capture.supervisor import Patience
 from tests.capture.bench import Bench
 
 FAULTS = ("hang", "stop hangs", "crash", "unplugged", "silent", "zero scale")
-HOLDS_S = (0.2, 4.0, 9.0)
+HOLDS_S = (0.2, 4.5, 9.0)
 
 
 def resumes_s(bench: Bench, fault: str, hold_s: float) -> float:

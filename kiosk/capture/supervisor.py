@@ -19,7 +19,7 @@ from kiosk.capture.worker import Worker
 
 @dataclass(frozen=True)
 class Patience:
-    start_s: float = 20.0  # for a child's first frame: imports on a cold, slow board
+    start_s: float = 20.0  # the most for a child's first frame: imports on a cold, slow board
     silence_s: float = 3.0
     scan_s: float = 30.0  # a watched folder is quiet while it reads a large scan
     first_retry_s: float = 0.1
@@ -49,6 +49,7 @@ class Sensor:
         self._arguments = [*self.program, spec, str(rotation_deg)]
         self._silences = 0  # children in a row that ended silent
         self._next_reset = 0.0
+        self._start_s = patience.start_s  # less, once it is known how long this source takes
         self._on_status = on_status
         self._patience = patience
         self._changed = threading.Condition()
@@ -117,7 +118,7 @@ class Sensor:
             except OSError as error:
                 self._report(Status(SensorState.FAILED, f"the capture process cannot run: {error.strerror}"))
             self._silences = self._silences + 1 if self.status.state is SensorState.SILENT else 0
-            if time.monotonic() - started > self._patience.start_s:
+            if time.monotonic() - started > self._patience.silence_s:
                 retry_s = self._patience.first_retry_s
             self._closed.wait(retry_s)
             retry_s = min(2 * retry_s, self._patience.last_retry_s)
@@ -132,6 +133,7 @@ class Sensor:
             explained = not self._closed.is_set() and self._listen(child.link)
         except TimeoutError:
             self._report(NO_FRAMES)
+            self._start_s = min(1.1 * self._start_s, self._patience.start_s)  # in case it has only become slower
             explained = True
         except Malformed:
             explained = False
@@ -143,27 +145,30 @@ class Sensor:
 
     def _attach(self, link: socket.socket | None) -> None:
         if link:
-            link.settimeout(self._patience.start_s)
+            link.settimeout(self._start_s)
         with self._changed:
             self._link = link
             self._send_rate()
 
     def _listen(self, link: socket.socket) -> bool:
         """Takes messages until the child ends. Returns whether its last was a fault."""
-        name, explained = "", False
-        deadline = time.monotonic() + self._patience.start_s
+        name, explained, starting = "", False, not self.single_shot
+        started = time.monotonic()
+        deadline = started + self._start_s
         with link.makefile("rb") as stream, suppress(ConnectionError):
             for message in read_messages(stream):
                 now = time.monotonic()
                 if not isinstance(message, Status):
-                    explained, self._silences = False, 0
+                    if starting:
+                        self._start_s = min(max(2 * (now - started), self._patience.silence_s), self._patience.start_s)
+                    explained, starting, self._silences = False, False, 0
                     deadline = now + (self._patience.scan_s if self.single_shot else self._patience.silence_s)
                     self._report(Status(SensorState.OK, name))
                     self._offer(message[0].frame(message[1]))
                 elif message.state is SensorState.SILENT:
                     raise TimeoutError  # without waiting for it to stop, which is when an SDK hangs
                 elif message.state not in (SensorState.OK, SensorState.STARTING):
-                    explained, deadline = True, now + self._patience.start_s
+                    explained, starting, deadline = True, False, now + self._patience.start_s
                     self._report(message)
                 else:
                     name = message.detail or name

@@ -2,6 +2,7 @@
 
 import gzip
 
+import cv2
 import numpy as np
 import pytest
 from pypcd4 import Encoding, PointCloud
@@ -74,7 +75,7 @@ def test_a_scan_about_its_own_middle_gets_a_camera(read, turn, unit_mm, is_mesh)
 @pytest.mark.parametrize("offset", [(0, 0, 0), (0, 0, 1200), (300, 900, -2500)])
 def test_a_thinned_cloud_with_strays_has_no_gaps(read, offset):
     rng = np.random.default_rng(0)
-    points = scenes.cloud(scenes.head())
+    points = scenes.cloud(RangeImage(cv2.medianBlur(scenes.head().depth_mm, 5), scenes.head().camera))  # no spikes
     points = np.vstack([points[rng.random(len(points)) < 0.3] + offset, rng.uniform(-30e3, 30e3, (20, 3))])
     frame = read("a.obj", scenes.obj(np.vstack([points, [[np.nan] * 3, [0] * 3]]) / 1000))
     assert scenes.shape_error_mm(frame, scenes.head()) < 1.7

@@ -68,7 +68,7 @@ def test_nothing_keeps_the_camera_when_the_daemon_is_killed(tmp_path):
 def test_a_child_that_sends_junk_is_replaced_for_ever_with_back_off(monkeypatch):
     monkeypatch.setattr(Sensor, "program", ("-S", "-c", "import os; os.write(0, b'junk\\n'); os._exit(4)"))
     seen, waits = [], []
-    sensor = Sensor("realsense", on_status=seen.append, patience=Patience(start_s=600))
+    sensor = Sensor("realsense", on_status=seen.append, patience=Patience(start_s=600, silence_s=600))
     monkeypatch.setattr(
         sensor._closed, "wait", lambda seconds: waits.append(seconds) or len(waits) < 7 or sensor._closed.set()
     )
@@ -81,6 +81,17 @@ def test_a_child_that_hangs_before_its_first_word_is_given_up(monkeypatch):
     monkeypatch.setattr(Sensor, "program", ("-S", "-c", "import time; time.sleep(600)"))
     with Sensor("realsense", patience=Patience(start_s=0.1)) as sensor:
         until(lambda: sensor.status.state is SensorState.SILENT)
+
+
+def test_a_source_that_has_started_quickly_before_is_not_waited_for_long(tmp_path, monkeypatch):
+    """Its first child sends a frame, and its second hangs at the start."""
+    script = (
+        f"import os, time; count = len(os.listdir({str(tmp_path)!r})); os.mkdir({str(tmp_path)!r} + f'/{{count}}'); "
+        f"count == 1 or os.write(0, {FRAME.encode()!r}); time.sleep(600)"
+    )
+    monkeypatch.setattr(Sensor, "program", ("-S", "-c", script))
+    with Sensor("realsense", patience=Patience(start_s=600, silence_s=0.3)):
+        until((tmp_path / "2").exists)
 
 
 def test_without_a_source_no_process_starts():

@@ -6,8 +6,7 @@ import numpy as np
 from kiosk.capture.frame import Camera
 from kiosk.capture.scans.zbuffer import FAR, nearest, seen_through
 
-# An edge that is longer in x, y or z spans a hole, or leaps from an outline to what is behind it. A nose is 30 mm deep.
-GAPS_MM = (25.0, 25.0, 40.0)
+GAP_MM = 25.0  # a longer edge spans a hole, or leaps from an outline to what is behind it
 LAYER_MM = 6.0  # points in one pixel that are closer than this belong to one surface
 FINEST_MM = 0.75
 
@@ -70,9 +69,9 @@ def _cells(index: np.ndarray) -> np.ndarray:
 
 def _short(points_mm: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     keep = np.ones(len(triangles), bool)
-    for along, gap_mm in zip(points_mm.T, GAPS_MM, strict=True):
+    for along in points_mm.T:
         a, b, c = (along[corner] for corner in triangles.T)
-        keep &= np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c) < gap_mm
+        keep &= np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c) < GAP_MM
     return triangles[keep]
 
 
