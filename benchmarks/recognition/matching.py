@@ -36,4 +36,12 @@ def main(share: float) -> None:
             rates = [f"{true_accept_rate(*split_pairs(matrix, people)):.1%}" for matrix in matrices]
             genuine, impostor = split_pairs(matrices[0], people)
             shipped = f"{np.mean(genuine >= recognizer().threshold):.1%}"
-            row([population, f"{sensor}, {frames}", *rates, interval(matrices[0], threshold_at(impostor, 1e-3)), shipped])
+            row(
+                [
+                    population,
+                    f"{sensor}, {frames}",
+                    *rates,
+                    interval(matrices[0], threshold_at(impostor, 1e-3)),
+                    shipped,
+                ]
+            )

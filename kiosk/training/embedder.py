@@ -10,19 +10,15 @@ from torch.nn import functional
 
 from kiosk.face import grid
 from kiosk.matching import default
-from kiosk.training.identities import Identities, matchable
-from kiosk.training.layers import Trunk, descend, export, surface_inputs
+from kiosk.training.identities import Donors, Identities
+from kiosk.training.layers import Trunk, descend, export, half_precision, surface_inputs
 from kiosk.training.papers.bases import block_dct_basis, log_gabor_bank
 from kiosk.training.world import Table
 
-TRAITS = 160
-COMPONENTS = 360
-GROUPS, GROUP_SIZE, VIEWS = 3, 32, 2
-RATE = 2e-3
-AUX = 0.0
-ROUNDS = 0
-RAMP = 0
-PRIOR_NATS = 4.0  # the loss cares most about scores near this
+TRAITS = 96
+COMPONENTS = 480
+GROUPS, GROUP_SIZE = 3, 32
+PRIOR_NATS = 2.5, 5.0  # the loss cares most about scores near this, which rises as training goes on
 
 
 def paper_features() -> np.ndarray:
@@ -38,7 +34,7 @@ def paper_features() -> np.ndarray:
 class EmbedderNet(nn.Module):
     """Cleans the surface, projects its Log-Gabor and DCT features to traits, and says how far to trust each."""
 
-    def __init__(self, components: Tensor, discriminants: Tensor, back: Tensor) -> None:
+    def __init__(self, components: Tensor, discriminants: Tensor, shapes: Tensor) -> None:
         super().__init__()
         self.trunk = Trunk()
         self.keep = nn.Conv2d(Trunk.WIDTH, 1, 3, padding=1)
@@ -46,84 +42,78 @@ class EmbedderNet(nn.Module):
         self.head.weight.data *= 0.02
         self.head.bias.data *= 0
         self.register_buffer("components", components)
-        self.back_ = nn.Parameter(back * 3)
-        self.discriminants = nn.Parameter(discriminants)
         self.register_buffer("enlarge", functional.interpolate(torch.eye(16)[None], 64, mode="linear")[0])
+        # Adam moves every weight about equally, so these scales set how fast the two matrices learn.
+        self.discriminants, self.shapes = nn.Parameter(4 * discriminants), nn.Parameter(3 * shapes)
 
     def raw(self, image: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor]:
         """Templates, and the guess at the neutral face that stands in wherever a pixel is not kept."""
         near, summary = self.trunk(image, conditions)
         coarse, correction, trust, slack = self.head(summary).split([16 * 16, TRAITS, TRAITS, TRAITS], dim=1)
-        guess = self.enlarge.T @ (2 * coarse.reshape(-1, 16, 16)) @ self.enlarge
-        keep = (self.enlarge.T @ self.keep(near)[:, 0] @ self.enlarge + 2).sigmoid() * (image[:, 1] * 4).clamp(max=1)
-        heights, keep, guess = image[:, 0].flatten(1), keep.flatten(1), guess.flatten(1)
-        with torch.autocast("cpu", enabled=self.training):
-            folded = self.components @ self.discriminants if self.training else self.folded
-            projected = ((guess + keep * (heights - guess)) @ folded).float()
-            for _ in range(ROUNDS):
-                guess = guess + ((keep * (heights - guess)) @ folded @ self.back_ / 3).float()
-                projected = ((guess + keep * (heights - guess)) @ folded).float()
-        guess = guess.reshape(-1, 64, 64)
-        traits, trust, slack = projected + correction, 0.5 * (0.5 * trust - 0.7).sigmoid(), 1.4 + 0.3 * slack
+        heights, guess = image[:, 0].flatten(1), self._enlarged(2 * coarse)
+        keep = (self._enlarged(self.keep(near)) + 2).sigmoid() * (image[:, 1].flatten(1) * 4).clamp(max=1)
+        with half_precision(self):
+            projection = self._projection() if self.training else self.folded
+            guess = guess + (keep * (heights - guess)) @ projection / 3 @ self.shapes  # what was kept implies the rest
+            traits = (guess + keep * (heights - guess)) @ projection + correction
+        trust, slack = 0.5 * (0.5 * trust - 0.7).sigmoid(), 1.4 + 0.3 * slack
         return torch.cat([trust, 2**0.5 * trust * traits, trust * (slack - traits * traits)], dim=1), guess
 
+    def _enlarged(self, coarse: Tensor) -> Tensor:
+        return (self.enlarge.T @ coarse.reshape(-1, 16, 16) @ self.enlarge).flatten(1)
+
+    def _projection(self) -> Tensor:
+        return self.components @ (self.discriminants / 4)
+
     def fold(self) -> None:
-        self.register_buffer("folded", (self.components @ self.discriminants).detach())
+        self.register_buffer("folded", self._projection().detach())
 
     def forward(self, image: Tensor, conditions: Tensor) -> Tensor:
         return self.raw(image, conditions)[0]
 
 
-def _linear_start(people: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
-    """Principal components of the papers' features, scaled to unit error, and the discriminants among them."""
+def _linear_start(people: Tensor, seen: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Principal components of the papers' features at unit error, discriminants among them, and each one's shape."""
     features = torch.from_numpy(paper_features())
     people, seen = people.flatten(1), seen.flatten(1)
-    torch.manual_seed(0)
-    directions = torch.pca_lowrank((people + 0.3 * (seen - people)) @ features.T, COMPONENTS, niter=3)[2]
-    components = features.T @ directions
+    components = features.T @ torch.pca_lowrank((people + 0.3 * (seen - people)) @ features.T, COMPONENTS, niter=3)[2]
     error = (seen - people) @ components
-    whitening = torch.linalg.inv(torch.linalg.cholesky(error.T.cov().double())).T.float()
-    between = (people @ components @ whitening).T.cov().numpy()
+    components = components @ torch.linalg.inv(torch.linalg.cholesky(error.T.cov().double())).T.float()
+    between = (people @ components).T.cov().numpy()
     discriminants = torch.from_numpy(scipy.linalg.eigh(between)[1][:, ::-1][:, :TRAITS].copy())
-    # Adam moves every weight about equally, so this scale sets how fast the discriminants learn.
-    traits = seen @ components @ whitening @ discriminants
-    back = torch.linalg.lstsq(traits - traits.mean(dim=0), people - people.mean(dim=0)).solution
-    return components @ whitening / 4, discriminants * 4, back.contiguous()
+    traits = seen @ components @ discriminants
+    shapes = torch.linalg.lstsq(traits - traits.mean(dim=0), people - people.mean(dim=0)).solution
+    return components, discriminants, shapes.contiguous()
 
 
 def train_embedder(surfaces: Table, identities: Identities, folder: Path, seed: int, steps: int) -> EmbedderNet:
-    rng, usable = np.random.default_rng([seed, 16]), matchable(surfaces)
-    # Bursts are what a kiosk matches, and they are the fewer rows.
-    usable = np.concatenate([usable, usable[surfaces["conditions"][usable, 1] > 0]])
+    torch.manual_seed(seed)
+    rng, donors = np.random.default_rng([seed, 16]), Donors(surfaces)
 
     def batch(groups: int) -> tuple[Tensor, Tensor, Tensor]:
-        people = torch.cat([identities.kin(rng, GROUP_SIZE) for _ in range(groups)]).repeat_interleave(VIEWS, dim=0)
-        rows = rng.choice(usable, len(people))
+        people = torch.cat([identities.kin(rng, GROUP_SIZE) for _ in range(groups)]).repeat_interleave(2, dim=0)
+        rows = np.concatenate([donors.at_one_kiosk(rng, 2 * GROUP_SIZE) for _ in range(groups)])
         return people, identities.captures(people, surfaces, rows, rng), torch.from_numpy(surfaces["conditions"][rows])
 
-    people, image, _ = batch(8000 // (GROUP_SIZE * VIEWS))
+    people, image, _ = batch(200)
     face = image[:, 1].mean(dim=0) > 0.1
     seen = torch.where(image[:, 1] > 0.2, people + (image[:, 0] - people).clamp(-6, 6), people * 0.6)
-    start = _linear_start(people * face, seen * face)
-    torch.manual_seed(seed)
-    network = EmbedderNet(*start)
-    person = torch.arange(VIEWS * GROUP_SIZE) // VIEWS
+    network = EmbedderNet(*_linear_start(people * face, seen * face))
+    person = torch.arange(2 * GROUP_SIZE) // 2
     genuine, impostor = (person[:, None] == person).triu(1), (person[:, None] != person).triu(1)
 
-    counter = iter(range(steps))
-
-    def losses() -> dict[str, Tensor]:
+    def losses(progress: float) -> dict[str, Tensor]:
         people, image, conditions = batch(GROUPS)
         templates, guess = network.raw(image, conditions)
-        prior = PRIOR_NATS + RAMP * next(counter) / steps
-        templates = templates.reshape(GROUPS, VIEWS * GROUP_SIZE, -1)
+        templates, prior = templates.reshape(GROUPS, 2 * GROUP_SIZE, -1), np.interp(progress, (0, 1), PRIOR_NATS)
         margins = templates @ templates[..., default.counterpart(3 * TRAITS)].mT - prior
         # Cross-entropy at those prior odds makes the score a likelihood ratio. Hopeless pairs count for less.
         missed = 8 * torch.log1p(functional.softplus(-margins[:, genuine]) / 8).mean()
         admitted = np.exp(prior) * functional.softplus(margins[:, impostor]).mean()
-        return {"missed": missed, "admitted": admitted, "guess": 0.5 * ((guess - people).abs() * face).mean()}
+        astray = ((guess.reshape(people.shape) - people).abs() * face).mean()
+        return {"missed": missed, "admitted": admitted, "guess": 0.5 * astray}
 
-    descend(network, losses, steps, RATE)
+    descend(network, losses, steps, 2.5e-3)
     network.fold()
     export(network, folder, default.GRAPH, surface_inputs(), {})
     return network

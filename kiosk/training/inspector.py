@@ -12,7 +12,7 @@ from kiosk.face.inspector import Kind
 from kiosk.face.landmarks import NAMES
 from kiosk.face.reference import Reference
 from kiosk.graphs import ModelFolder
-from kiosk.training.identities import Identities
+from kiosk.training.identities import warps
 from kiosk.training.layers import Trunk, descend, export, images, surface_inputs
 from kiosk.training.surfaces import UNSURE
 from kiosk.training.world import Table
@@ -28,7 +28,9 @@ class InspectorNet(nn.Module):
         self.register_buffer("mean_mm", torch.from_numpy(mean_landmarks_mm))
 
     def raw(self, image: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        logits, log_noise, offsets = self.head(self.trunk(image, conditions)[1]).split([len(Kind), 1, 3 * len(NAMES)], 1)
+        logits, log_noise, offsets = self.head(self.trunk(image, conditions)[1]).split(
+            [len(Kind), 1, 3 * len(NAMES)], 1
+        )
         return logits, log_noise[:, 0], self.mean_mm + 2 * offsets.reshape(-1, len(NAMES), 3)
 
     def forward(self, image: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -36,19 +38,19 @@ class InspectorNet(nn.Module):
         return logits.softmax(dim=1), log_noise.exp(), landmarks_mm
 
 
-def train_inspector(surfaces: Table, identities: Identities, folder: Path, seed: int, steps: int) -> None:
+def train_inspector(surfaces: Table, folder: Path, seed: int, steps: int) -> None:
     torch.manual_seed(seed)
     network = InspectorNet(Reference.load(ModelFolder(folder)).landmarks_mm)
     rng = np.random.default_rng([seed, 15])
     single = np.flatnonzero((surfaces["conditions"][:, 1] == 0) & (surfaces["kind"] != UNSURE))
 
-    def losses() -> dict[str, Tensor]:
+    def losses(_: float) -> dict[str, Tensor]:
         rows = rng.choice(single, 64)
         image = images(surfaces["heights"][rows], surfaces["weights"][rows])
         kind, noise_mm, marks, told = (torch.from_numpy(surfaces[name][rows]) for name in _COLUMNS)
         image[::2], marks[::2] = image[::2].flip(-1), marks[::2, _MIRRORED] * torch.tensor([-1, 1, 1])
         # Real faces and sensors stray from simulated ones. Where a surface is warped, its landmarks are unknown.
-        image[:12, 0] += identities.warps(rng, 12) * 2.5
+        image[:12, 0] += warps(rng, 12) * 2.5
         logits, log_noise, found = network.raw(image, told)
         placed = (kind == Kind.LIVE) & (torch.arange(len(rows)) >= 12)
         return {

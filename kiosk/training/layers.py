@@ -13,8 +13,10 @@ from torch import Tensor, nn
 
 from kiosk.training.export import write_model
 
-MUON = True
-_HAS_BFLOAT16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
+
+def half_precision(network: nn.Module) -> torch.autocast:
+    """In training, on processors where it is quicker."""
+    return torch.autocast("cpu", enabled=network.training and torch.cpu.get_capabilities().get("avx512_bf16", False))
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Module:
@@ -32,16 +34,20 @@ class Trunk(nn.Module):
         self.first = nn.Conv2d(3, 16, 4, 2, 1)
         self.place = nn.Parameter(torch.zeros(1, 16, 32, 32))  # a registered pixel always shows the same part
         self.near = nn.Sequential(nn.ReLU(inplace=True), convolution(16, 32, 2), convolution(32, self.WIDTH))
-        self.far = nn.Sequential(convolution(self.WIDTH, 48, 2), convolution(48, 48), nn.Conv2d(48, 24, 1), nn.Flatten())
+        self.far = nn.Sequential(
+            convolution(self.WIDTH, 48, 2), convolution(48, 48), nn.Conv2d(48, 24, 1), nn.Flatten()
+        )
         self.told = nn.Linear(3, self.SUMMARY)
         self.gather = nn.Linear(24 * 64, self.SUMMARY)
-        self.think = nn.Sequential(nn.BatchNorm1d(self.SUMMARY), nn.ReLU(), nn.Linear(self.SUMMARY, self.SUMMARY), nn.ReLU())
+        self.think = nn.Sequential(
+            nn.BatchNorm1d(self.SUMMARY), nn.ReLU(), nn.Linear(self.SUMMARY, self.SUMMARY), nn.ReLU()
+        )
 
     def forward(self, image: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor]:
         heights, weights = image[:, :1], image[:, 1:]
         seen = (weights * 10).clamp(max=1)
         inputs = torch.cat([heights * seen / 3, weights * 2 - 1, seen], dim=1)
-        with torch.autocast("cpu", enabled=self.training and _HAS_BFLOAT16):
+        with half_precision(self):
             first = self.first(inputs.contiguous(memory_format=torch.channels_last))
             near = self.near(first + self.place.to(first.dtype))
             gathered = self.gather(self.far(near))
@@ -59,8 +65,8 @@ def _matrix(weight: Tensor) -> Tensor:
     return weight.movedim(1, -1).view(len(weight), -1)
 
 
-def descend(network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float) -> None:
-    """Minimise the sum of the named losses, each call of which draws a new batch.
+def descend(network: nn.Module, losses: Callable[[float], dict[str, Tensor]], steps: int, rate: float) -> None:
+    """Minimise the sum of the named losses, each call of which is told the progress and draws a new batch.
 
     Muon moves the trunk's hidden layers, and AdamW the rest.
     """
@@ -68,7 +74,7 @@ def descend(network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: 
     hidden = {
         weight: _matrix(weight.data)
         for name, weight in network.named_parameters()
-        if MUON and name.startswith("trunk") and name.endswith("weight") and weight.ndim > 1 and weight.shape[1] > 3
+        if name.startswith("trunk") and name.endswith("weight") and weight.ndim > 1 and weight.shape[1] > 3
     }
     rest = [weight for weight in network.parameters() if weight not in hidden]
     optimisers = [torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)]
@@ -79,7 +85,7 @@ def descend(network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: 
         if step == round(0.8 * steps):  # a batch's statistics tell on its people; finish without them
             for layer in network.modules():
                 layer.training = not isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)
-        parts = losses()
+        parts = losses(step / steps)
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2)

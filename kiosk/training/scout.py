@@ -20,7 +20,9 @@ class ScoutNet(nn.Sequential):
     """Each cell sees 27 cm."""
 
     def __init__(self) -> None:
-        body = [convolution(*layer) for layer in [(3, 16, 2), (16, 24), (24, 32, 2), (32, 40), (40, 48), (48, 64, 1, 1)]]
+        body = [
+            convolution(*layer) for layer in [(3, 16, 2), (16, 24), (24, 32, 2), (32, 40), (40, 48), (48, 64, 1, 1)]
+        ]
         super().__init__(*body, nn.Conv2d(64, 7, 1))
         self[-1].bias.data[0] = -4
 
@@ -38,7 +40,7 @@ def train_scout(scenes: Table, folder: Path, seed: int, steps: int) -> None:
     network, rng = ScoutNet(), np.random.default_rng([seed, 14])
     cells = torch.stack(torch.meshgrid(torch.arange(_CELLS), torch.arange(_CELLS), indexing="xy")).float()
 
-    def losses() -> dict[str, Tensor]:
+    def losses(_: float) -> dict[str, Tensor]:
         rows = rng.integers(0, len(scenes["target"]), 48)
         features, target = torch.from_numpy(scenes["features"][rows]) / 127, torch.from_numpy(scenes["target"][rows])
         features[::2], target[::2] = _mirror(features[::2], target[::2])

@@ -41,7 +41,9 @@ def _exact_heights(head_model: Path, folder: Path, head: np.ndarray) -> np.ndarr
 
 def draw_identity(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
     """A neutral face, as a perfect sensor and a perfect registration would give it."""
-    head = draw_head(studio(head_model).model, np.random.default_rng([seed, 12, number]), "wide" if number % 2 else "ict")
+    head = draw_head(
+        studio(head_model).model, np.random.default_rng([seed, 12, number]), "wide" if number % 2 else "ict"
+    )
     return [{"exact": _exact_heights(head_model, folder, head)}]
 
 
@@ -50,7 +52,9 @@ def _setting(rng: np.random.Generator) -> tuple[Setting, Kind]:
     setting = replace(setting, turn_deg=rng.choice([10, 22, 35, 48]), sway_deg=rng.choice([0.3, 1, 2, 5, 12]))
     luck = rng.random()
     if luck < 0.1:
-        return replace(setting, prop=rng.choice([*SPOOFS[:4], "ball", "bent_print", *OBJECTS]), frames=2), Kind.NOT_A_FACE
+        return replace(
+            setting, prop=rng.choice([*SPOOFS[:4], "ball", "bent_print", *OBJECTS]), frames=2
+        ), Kind.NOT_A_FACE
     if luck < 0.19:
         return replace(setting, prop="print_with_nose", frames=2), Kind.FAKE
     if luck < 0.22:

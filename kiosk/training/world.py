@@ -50,5 +50,8 @@ def tabulate(draw: Callable[[int], list[Table]], count: int, cache_dir: Path, pa
             pool.submit(_draw_part, draw, numbers, path) for path, numbers in parts.items() if not path.exists()
         ]:
             job.result()
-    stored = [np.load(path) for path in parts]
-    return {name: np.concatenate([part[name] for part in stored]) for name in stored[0]}
+    return joined([np.load(path) for path in parts])
+
+
+def joined(tables: list[Table]) -> Table:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
