@@ -79,8 +79,9 @@ unpack_release() {
     step "Unpacking into $release"
     /usr/bin/python3 -m venv --without-pip "$release"
     libraries=$(echo "$release"/lib/python3*/site-packages)
-    tar -C "$libraries" -xf "$source/libraries.tar.gz"
-    tar -C "$libraries" -xf "$source/kiosk.tar.gz"
+    for name in libraries kiosk; do
+        tar -C "$libraries" --warning=no-timestamp -xf "$source/$name.tar.gz"  # a board may not know the date yet
+    done
     cp -r "$source"/{deploy,systemd,docs} "$release/"
     cp "$libraries/kiosk/config/kiosk.toml" "$release/deploy/"
     printf '#!%s -I\nfrom kiosk.cli.main import main\n\nraise SystemExit(main())\n' "$release/bin/python" >"$release/bin/kiosk"

@@ -122,10 +122,14 @@ failed_upgrade() {
     # A release that ruins the gallery and then does not start.
     mkdir /root/bad
     cp -r /mnt/bundle/{deploy,systemd,docs,platform} /root/bad/
-    ln -s /mnt/bundle/*.tar.gz /root/bad/
+    ln -s /mnt/bundle/kiosk.tar.gz /root/bad/
+    # It borrows the installed libraries, which are slow to unpack under emulation.
+    echo "$before"/lib/python3*/site-packages >/root/borrowed.pth
+    tar -C /root -czf /root/bad/libraries.tar.gz borrowed.pth
     sed -i '/^ExecStart=/i ExecStartPre=truncate --size=5000 /var/lib/kiosk/gallery.db\nExecStartPre=false' /root/bad/systemd/kiosk.service
     (cd /root/bad && sha256sum platform >SHA256SUMS)
-    exits 2 /root/bad/deploy/install.sh
+    exits 2 /root/bad/deploy/install.sh 2>&1 | tee /root/upgrade.txt
+    grep -q 'the earlier release is running' /root/upgrade.txt
     [ "$(readlink /opt/kiosk/current)" = "$before" ]
     [ "$(echo /opt/kiosk/releases/*)" = "$before" ]
     recognises

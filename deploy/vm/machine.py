@@ -45,11 +45,12 @@ class Machine:
         )
         kvm = os.access("/dev/kvm", os.W_OK) and {"vmx", "svm"} & set(Path("/proc/cpuinfo").read_text().split())
         # Emulated vector instructions are slower than plain ones; NumPy needs those up to SSE4.2.
+        # With icount the guest's clock follows its instructions, so a busy host trips none of its watchdogs.
         options = f"""
             -machine q35 -m 3072 -nodefaults -nic none -display none -vga virtio -serial file:{self.console.name}
-            {"-accel kvm -cpu host" if kvm else "-accel tcg -cpu Nehalem"}
+            {"-accel kvm -cpu host" if kvm else "-accel tcg -cpu Nehalem -icount shift=0"}
             -drive file=disk.qcow2,if=virtio -device virtio-rng-pci
-            -audiodev wav,id=speaker,path=speaker.wav -device AC97,audiodev=speaker
+            -audiodev wav,id=speaker,path=speaker.wav -device intel-hda -device hda-output,audiodev=speaker
             -virtfs local,path=payload,mount_tag=payload,security_model=none,readonly=on
             -chardev socket,id=tpm,path=tpm.sock -tpmdev emulator,id=tpm,chardev=tpm -device tpm-tis,tpmdev=tpm
             -chardev socket,id=obey,path=obey.sock,server=on,wait=off

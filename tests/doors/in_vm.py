@@ -189,7 +189,7 @@ def check_sandboxes(undo):
     Path(wire.port).chmod(0o660)
     broker = undo.enter_context(socket.create_server(("127.0.0.1", 0)))
     configure(undo, "osdp", f'port = "{wire.port}"\nkey = "{key.hex()}"')
-    configure(undo, "mqtt", f'host = "localhost"\nport = {broker.getsockname()[1]}\npassword = "sesame"')
+    configure(undo, "mqtt", f'host = "127.0.0.1"\nport = {broker.getsockname()[1]}\npassword = "sesame"')
     run("systemctl start kiosk-door-osdp kiosk-door-mqtt")
     wait_for(lambda: "no controller is heard" in logged("osdp"))
     info = osdp.PDInfo(0, wire, scbk=key, flags=[osdp.LibFlag.EnforceSecure])
