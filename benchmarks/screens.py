@@ -77,9 +77,7 @@ def search(appliance: Appliance, count: int) -> Row:
     appliance.admin().call(ImportRoster(roster.encode(), apply=True))
     with PtyProcess([*KIOSK, "admin"], appliance.env | {"TERM": "xterm-256color"}, (120, 36)) as console:
         console.expect("Passphrase")
-        console.send(ADMIN.encode() + b"\r")
-        observe(console, 0.5)
-        console.send(PASSPHRASE.encode() + b"\r")
+        console.send(f"{ADMIN}\r{PASSPHRASE}\r".encode())
         console.expect(f"{count:,} people")
         typed = ((b"z", f" {count // 10:,} people"), (b"\x7f", f"{count:,} people")) * 10
         times_ms = [latency_ms(console, key, shown) for key, shown in typed]

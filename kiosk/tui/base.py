@@ -1,5 +1,6 @@
 """What the apps share: their look, and a crash that shows nothing of what was in memory."""
 
+import asyncio
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from textual.app import App
 from textual.filter import LineFilter
 
 from kiosk.errors import KioskError
-from kiosk.tui import look
+from kiosk.tui import look, typeahead
 from kiosk.tui.text import plain
 
 STYLES = Path(__file__).with_name("styles")
@@ -36,7 +37,14 @@ class KioskApp(App[None], inherit_bindings=False):
         self.theme = theme.name
         self.set_class(self.sixteen_colours, "-console")
         self._console_glyphs = look.ConsoleGlyphs()
+        self.typed: asyncio.Queue[events.Event] = asyncio.Queue()
         self.crash: Exception | None = None
+
+    def on_load(self) -> None:
+        self.run_worker(typeahead.deal(self, self.typed, super().on_event))
+
+    def on_marker(self, marker: typeahead.Marker) -> None:
+        marker.arrived.set()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()
@@ -45,7 +53,10 @@ class KioskApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Paste):  # an entry would draw pasted escape codes as they are
             event.text = plain("\n".join(event.text.expandtabs(1).splitlines()))
-        await super().on_event(event)
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.typed.put_nowait(event)
+        else:
+            await super().on_event(event)
 
     def _handle_exception(self, error: Exception) -> None:
         self.crash = self.crash or getattr(error, "error", error)

@@ -55,7 +55,7 @@ class PtyProcess:
         """Waits for them to be drawn, after the last keys that were sent."""
         deadline = time.monotonic() + PATIENCE_S
         while words not in (text := CODES.sub("", self.output[self._seen :].decode(errors="replace"))):
-            assert time.monotonic() < deadline and self.process.poll() is None, text[-2000:]
+            assert time.monotonic() < deadline and self.process.poll() is None, " ".join(text.split())[-2000:]
             self.read()
 
     def status(self):

@@ -56,8 +56,8 @@ class Terminal:
         """Pilot's own `press` waits for an idle processor, which a live preview never leaves."""
         for key in keys:
             self.app.post_message(events.Key("space" if key == " " else key, key if len(key) == 1 else None))
-            await asyncio.sleep(0)
         await self.pilot._wait_for_screen()
+        await self.app.typed.join()
 
     async def fill(self, **values):
         for key, value in values.items():

@@ -55,7 +55,9 @@ async def test_cancelling_stores_nothing_and_frees_the_kiosk(appliance, owner, s
         if step == "ready":
             await terminal.choose("no_face")
             await terminal.sees("is ready")
+        enrolment = terminal.app.screen
         await terminal.press("escape")
+        await terminal.until(lambda: not enrolment.is_attached)
         await terminal.sees("0 people")
         await terminal.until(lambda: next(owner.stream(Watch())).phase == "idle")
         with pytest.raises(Refusal, match="no enrolment"):

@@ -51,9 +51,7 @@ def test_the_console_form_keeps_to_sixteen_colours_and_common_glyphs(appliance):
 
     with PtyProcess([*KIOSK, "admin"], env) as console:
         console.expect("Passphrase")
-        console.send(ADMIN.encode() + b"\r")
-        console.expect(ADMIN)
-        console.send(PASSPHRASE.encode() + b"\r")
+        console.send(f"x\x7f{ADMIN}\r{PASSPHRASE}\r".encode())  # in one burst, as from a password manager
         console.expect("Enrolled")
         for key, words in (b"B", "Granted"), (b"C", "threshold"), (b"E", "access.mode"):
             console.send(b"\x1b[[" + key)  # the Linux console's own F2, F3 and F5

@@ -104,7 +104,7 @@ class PublicScreen(Screen[None], inherit_bindings=False):
             self.typed = ""
         elif key in ("backspace", "delete"):
             self.typed = self.typed[:-1]
-        elif len(key) == 1 and self.state.set_up:
+        elif len(key) == 1 and key.isprintable() and self.state.set_up:
             self.typed = (self.typed + key).lstrip()[:LONGEST_ENTRY]
 
     async def _ask(self, request: Call[Any]) -> None:
