@@ -10,7 +10,7 @@ NOISIEST_MM = 4.5
 COARSEST_PIXEL_MM = 4.2
 MOST_YAW_DEG, MOST_PITCH_DEG = 42, 35
 LEAST_COVERAGE = 0.55
-MOST_DOUBT = 0.1  # the inspector's chance that this is a fake, an object or a failed fit
+MOST_DOUBT = 0.02  # the inspector's chance that this is a fake, an object or a failed fit
 _NEAR_MM = 330  # nearer than this, gaps are the sensor's blind zone
 _SLACK_MM = 8  # a scan may end at the chin
 

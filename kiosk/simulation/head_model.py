@@ -24,14 +24,15 @@ def _read_checkout(folder: Path) -> dict[str, np.ndarray]:
     folder = folder / "FaceXModel" if (folder / "FaceXModel").is_dir() else folder
     kept = np.concatenate([np.arange(start, stop) for start, stop, _ in _KEPT])
 
-    def lines(name: str, kind: str) -> list[list[str]]:
-        return [line.split()[1:] for line in (folder / f"{name}.obj").read_text().splitlines() if line[:2] == kind]
+    def lines(name: str, kind: str) -> list[str]:
+        return [line[2:] for line in (folder / f"{name}.obj").read_text().splitlines() if line[:2] == kind]
 
     def shape_mm(name: str) -> np.ndarray:
-        return 10 * np.array(lines(name, "v "), np.float32)[kept]
+        return 10 * np.loadtxt(lines(name, "v "), np.float32, usecols=(0, 1, 2))[kept]
 
     index = json.loads((folder / "vertex_indices.json").read_bytes())
-    polygons = [[int(corner.split("/")[0]) - 1 for corner in face] for face in lines("generic_neutral_mesh", "f ")]
+    faces = [line.split() for line in lines("generic_neutral_mesh", "f ")]
+    polygons = [[int(corner.split("/")[0]) - 1 for corner in face] for face in faces]
     fans = np.array([(face[0], *pair) for face in polygons for pair in pairwise(face[1:])])
     mean = shape_mm("generic_neutral_mesh")
     return {

@@ -16,10 +16,10 @@ def test_a_checkout_gives_the_same_model_as_the_packed_form(shared, studio, tmp_
     def write(name, offsets_mm, faces=""):
         vertices = np.zeros((UPSTREAM[-1] + 9, 3))
         vertices[UPSTREAM] = (packed["mean"] + offsets_mm) / 10
-        (folder / f"{name}.obj").write_text("".join(f"v {x} {y} {z}\nvt 0 0\n" for x, y, z in vertices) + faces)
+        (folder / f"{name}.obj").write_text("".join(f"v {x:f} {y:f} {z:f}\n" for x, y, z in vertices) + faces)
 
     faces = "".join(f"f {a}/1 {b}/1 {c}/1\n" for a, b, c in UPSTREAM[packed["triangles"]] + 1)
-    write("generic_neutral_mesh", 0, faces + "f 14001/1 14002/1 14003/1 14004/1\n")
+    write("generic_neutral_mesh", 0, "vt 0 0\n" + faces + "f 14001/1 14002/1 14003/1 14004/1\n")
     write("identity000", packed["identity"][0])
     for number in range(1, 100):
         (folder / f"identity{number:03}.obj").symlink_to("identity000.obj")

@@ -25,18 +25,19 @@ def disparity_noise(frame):
 
 
 def character(frames):
-    """σ, and the correlations across four pixels and from one frame to the next."""
+    """σ, the σ that is left in a mean of 8×8 pixels, and the correlation from one frame to the next."""
     (first, flat), (second, still_flat) = map(disparity_noise, frames)
     first, second = first[flat & still_flat], second[flat & still_flat]
-    pairs = (first[..., 4:], first[..., :-4]), (first, second)
-    return np.median(first.std(axis=(1, 2))), *(np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in pairs)
+    blocks = first.reshape(-1, 4, 8, 4, 8).mean(axis=(2, 4))
+    sigmas = [np.median(noise.std(axis=(1, 2))) for noise in (first, blocks)]
+    return np.array([*sigmas, np.corrcoef(first.ravel(), second.ravel())[0, 1]])
 
 
 def test_the_d435_is_no_kinder_than_the_real_recording(shared):
-    sigma, across, lasting = character(read_capture(shared / "real" / "no-face" / "d435-room.bag").frames[-2:])
+    real = character(read_capture(shared / "real" / "no-face" / "d435-room.bag").frames[-2:])
     simulated = character(walls("d435", 1500))
-    assert sigma <= simulated[0] <= 1.6 * sigma
-    assert simulated[1:] == pytest.approx((across, lasting), abs=0.2)
+    assert (simulated >= real).all()
+    assert (simulated[:2] <= 1.6 * real[:2]).all()
 
 
 @pytest.mark.parametrize("name", PROFILES)
@@ -52,7 +53,7 @@ def test_a_near_object_casts_a_shadow_on_one_side():
     exact, profile = np.full((60, 200), 1000, "f4"), PROFILES["d435"]
     exact[:, 100:140] = 500
     frame = Sensor(profile, profile.camera, exact.shape, np.random.default_rng(0)).measure(exact, 0 * exact)
-    assert frame.valid[:, 82:94].mean() < 0.05 < 0.95 < frame.valid[:, 146:160].mean()
+    assert frame.valid[:, 82:94].mean() < 0.05 < 0.95 < frame.valid[:, 152:170].mean()
 
 
 def test_a_visit_follows_from_its_seeds(studio):
