@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kiosk.daemon.async_client import AsyncClient
 from kiosk.daemon.protocol.admin import CheckSensor, ListEvents
-from kiosk.daemon.protocol.public import Outcome
+from kiosk.daemon.protocol.public import Outcome, Verdict
 from kiosk.simulation import stage
 
 *VOLUNTEERS, STRANGER = stage.PEOPLE
@@ -48,7 +48,9 @@ async def bring(admin: AsyncClient, stage_file: Path, who: str) -> None:
     stage.place(stage_file, who)
 
 
-async def last_verdict(admin: AsyncClient) -> tuple[bool, str]:
-    """Whether the newest attempt was granted, and the reason that the daemon logged."""
+async def explain(admin: AsyncClient, verdict: Verdict) -> tuple[str, str]:
+    """The newest verdict in a word, and the reason that the daemon logged but does not tell the public."""
+    if verdict.outcome is Outcome.FAULT:  # which may have kept it from logging anything
+        return "refused", "the kiosk failed"
     (event,) = await admin.call(ListEvents(limit=1, kinds=["granted", "refused"]))
-    return event.kind == "granted", event.text
+    return "accepted" if verdict.outcome is Outcome.GRANTED else "refused", event.text

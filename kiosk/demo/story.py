@@ -32,8 +32,7 @@ async def play(appliance: Appliance, say: Callable[[str], None]) -> bool:
         for visit in cast.visits(who):
             await cast.bring(admin, appliance.stage_file, visit.who)
             verdict = await public.call(AwaitVerdict(await public.call(Start(id))))
-            accepted, why = await cast.last_verdict(admin)
-            result = "accepted" if accepted else "refused"
+            result, why = await cast.explain(admin, verdict)
             right = verdict.outcome in visit.expected
             say(f"{cast.name_of(visit.who)}, as {id}: {result} ({why}){'' if right else ' - WRONG'}")
             all_right &= right

@@ -9,16 +9,20 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+
 from kiosk.daemon.protocol.people import Group, ImportRoster, SetGroup, UpdatePerson
 from kiosk.simulation import stage
-from kiosk.tui.widgets.mirror import Mirror
 from tests.appliance import Appliance
 from tests.tui.photograph import photograph
 from tests.tui.terminal import console, public_screen
 
-SIZE = (100, 34)
+KIOSK_SIZE, CONSOLE_SIZE = (120, 36), (120, 30)
 CONFIG = '[screen]\nsite_name = "North entrance (simulated)"\nverdict_s = 30\n[access]\nattempt_s = 30'
 SURNAMES = ("Quist", "Müller", "Okafor", "Núñez", "Lindqvist", "Haddad", "Tanaka", "Nováková")
+INVITED = ("Iris van Dijk", "João Araújo", "Kavya Iyer", "Łucja Wróbel", "Мария Орлова", "Νίκος Παππάς", "Óscar Peña")
+CARD_HOLDERS = ("Carmen Ruiz", "Efe Yılmaz", "Lena Bjørnstad", "Priya Raman", "Samuel Adeyemi", "Tomás Ferreira")
+NAMES = ("Quist", "Müller", "Okafor", "Núñez", "Lindqvist", "Haddad", "Tanaka", "Nováková")
 ROSTER = "id,name,groups\n2001,Iris Van Dijk,Staff\n2002,João Araújo,Cleaners\n2003,Kavya Iyer,Staff\n"
 NAMES = {who: f"{who.title()} {surname}" for who, surname in zip(stage.PEOPLE, SURNAMES, strict=False)}
 NEWCOMER, *ENROLLED = NAMES
@@ -28,7 +32,10 @@ def populate(appliance):
     owner = appliance.admin()
     owner.call(SetGroup(Group("Staff")))
     owner.call(SetGroup(Group("Cleaners", "Mon-Fri 05:00-08:00")))
-    owner.call(ImportRoster(ROSTER.encode(), apply=True))
+    roster = ("id,name,groups", *(f"{number},{name},Staff" for number, name in enumerate(INVITED, 3001)))
+    owner.call(ImportRoster("\n".join(roster).encode(), apply=True))
+    for number, name in enumerate(CARD_HOLDERS, 2001):
+        appliance.enrol(str(number), name=name, groups=["Cleaners"], card=f"70{number}", pin="2468")
     for number, who in enumerate(ENROLLED, 1002):
         appliance.enrol(str(number), who, NAMES[who], groups=["Staff"])
         appliance.place(who)
@@ -40,18 +47,23 @@ def populate(appliance):
 
 async def take(appliance, folder):
     def save(terminal, name):
-        photograph(terminal.strips()).quantize(128).save(folder / f"{name}.png", optimize=True)
+        picture = photograph(terminal.strips()).quantize(128, Image.Quantize.MAXCOVERAGE)
+        picture.save(folder / f"{name}.png", optimize=True)
 
     async def settled(terminal, name):
         await asyncio.sleep(0.5)
         save(terminal, name)
 
-    async with console(appliance, size=SIZE) as admin, public_screen(appliance, SIZE) as kiosk:
+    async with console(appliance, size=CONSOLE_SIZE) as admin, public_screen(appliance, KIOSK_SIZE) as kiosk:
         await settled(kiosk, "rest")
+        await admin.sees("Consent")
         await settled(admin, "people")
         await admin.press("f3")
         await admin.sees("threshold")
         await settled(admin, "health")
+        await admin.press("f2")
+        await admin.sees("Refused")
+        await settled(admin, "events")
         await admin.press("f1")
         await admin.sees("Last seen")
         await admin.press("ctrl+n")
@@ -59,7 +71,7 @@ async def take(appliance, folder):
         await admin.choose("submit")
         appliance.place(NEWCOMER)
         await admin.choose("screen")
-        await admin.until(lambda: admin.app.screen.query(Mirror) and admin.app.screen.query_one(Mirror).progress > 0.5)
+        await admin.sees("Turn a little right")
         await settled(admin, "enrolment")
         await settled(kiosk, "looking")
         await admin.choose("save")
@@ -72,7 +84,7 @@ async def take(appliance, folder):
 def main():
     folder = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[2] / "docs" / "screens")
     folder.mkdir(parents=True, exist_ok=True)
-    os.environ["TERM"] = "xterm-256color"
+    os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
     with tempfile.TemporaryDirectory() as state, Appliance(state, CONFIG) as appliance:
         populate(appliance)
         asyncio.run(take(appliance, folder))

@@ -4,7 +4,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from kiosk.daemon.protocol.people import FindPeople
-from kiosk.daemon.protocol.public import Phase, Turn
+from kiosk.daemon.protocol.public import Phase, Turn, Verdict
 from kiosk.demo import cast
 from kiosk.demo.appliance import Appliance
 from kiosk.simulation import stage
@@ -79,7 +79,7 @@ class DemoApp(KioskApp, inherit_bindings=False):
         if state.verdict and state.attempt != self._said:
             self._said = state.attempt
             self.seen.add(self._cue or "")
-            self._explain()
+            self._explain(state.verdict)
 
     @property
     def _next(self) -> str:
@@ -129,9 +129,9 @@ class DemoApp(KioskApp, inherit_bindings=False):
         self.standing = who
 
     @task
-    async def _explain(self) -> None:
-        accepted, why = await cast.last_verdict(self.link.client)
-        self._guide(f"{'Accepted' if accepted else 'Refused'}: {why}.")
+    async def _explain(self, verdict: Verdict) -> None:
+        result, why = await cast.explain(self.link.client, verdict)
+        self._guide(f"{result.capitalize()}: {why}.")
 
     def _guide(self, before: str = "") -> None:
         who, id = next(reversed(self.enrolled.items()), (self._volunteer, ""))

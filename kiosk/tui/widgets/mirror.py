@@ -49,7 +49,7 @@ class Mirror(Canvas):
         super().redraw()
 
     def draw(self, picture: Picture) -> None:
-        side = min(picture.height, int(picture.width / (OVAL + 0.4)), LARGEST) // 2 * 2  # an arrow fits on each side
+        side = min(picture.height, int(picture.width / (OVAL + 0.44)), LARGEST) // 2 * 2  # an arrow fits on each side
         if side < 8:
             return
         thickness = max(1.6, side / 32)
@@ -87,7 +87,7 @@ class Mirror(Canvas):
         """A chevron on the side to move to. Up and down get one in each corner, as there is no room above."""
         (dx, dy), size = way, radius_y / 5
         corners = ((-dx / 2 - dy, -dy / 2 - dx), (dx / 2, dy / 2), (-dx / 2 + dy, -dy / 2 + dx))
-        across = radius_x + size * (1.4 if dx else 0.9)
+        across = radius_x + size * (1.4 if dx else 1.1)
         places = [(side * across, dy * 0.78 * radius_y) for side in ((dx,) if dx else (-1, 1))]
         paths = [[(left + x * size, top + y * size) for x, y in corners] for left, top in places]
         picture.strokes(paths, max(1.8, size / 2), ink)

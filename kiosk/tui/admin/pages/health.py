@@ -36,7 +36,7 @@ class Health(Page, can_focus=True):
             yield Facts(id="kiosk")
             yield Facts(id="timings")
         with Vertical(id="scores") as scores:
-            scores.border_title = "Scores"
+            scores.border_title = "Scores, on a log scale away from the threshold"
             yield Plot()
             yield Axis()
             yield Line(id="legend")

@@ -12,22 +12,24 @@ from kiosk.tui.widgets.canvas import Canvas, ink_colour
 from kiosk.tui.widgets.picture import Ink, Picture
 
 BAR = 2  # cells
-LEAST_REACH, MOST_REACH = 4, 30  # of the axis, on each side of the threshold
+LINEAR = 4  # the axis is linear within about this much of the threshold, and logarithmic beyond
+LEAST_FMR = 1e-6  # no gallery has the pairs to support a smaller figure
 
 
 class Scale(NamedTuple):
-    """Bars of equal width, none of which straddles the threshold. Those at the ends also hold all that lies beyond."""
+    """The scores at which the bars meet. None straddles the threshold."""
 
     edges: np.ndarray
     threshold_bar: int
 
     @classmethod
     def of(cls, scores: Scores, columns: int) -> "Scale":
-        offsets = np.array([*scores.genuine, *scores.impostor, scores.threshold]) - scores.threshold
-        below, above = np.clip([1 - offsets.min(), 1 + offsets.max()], LEAST_REACH, MOST_REACH)
+        places = np.arcsinh((np.array([*scores.genuine, *scores.impostor]) - scores.threshold) / LINEAR)
+        below, above = 0.1 - places.min(initial=-1), 0.1 + places.max(initial=1)
         below, above, bars = max(below, above / 2), max(above, below / 2), max(columns // BAR, 2)
         threshold_bar = round(bars * below / (below + above))
-        return cls(scores.threshold + (np.arange(bars + 1) - threshold_bar) * (below + above) / bars, threshold_bar)
+        steps = (np.arange(bars + 1) - threshold_bar) * (below + above) / bars
+        return cls(scores.threshold + LINEAR * np.sinh(steps), threshold_bar)
 
     def counts(self, values: list[float]) -> np.ndarray:
         return np.bincount(np.digitize(values, self.edges[1:-1]), minlength=len(self.edges) - 1)
@@ -67,15 +69,15 @@ class Axis(Widget):
         if self.scores is None:
             return Text()
         scale, mark = Scale.of(self.scores, self.size.width - 1), f"▲ threshold {self.scores.threshold:.1f} "
-        before = f"<{scale.edges[1]:.0f} ".ljust(scale.threshold_bar * BAR, "─")
-        after = f" >{scale.edges[-2]:.0f}".rjust(self.size.width - len(before) - len(mark), "─")
+        before = f"{scale.edges[0]:.0f} ".ljust(scale.threshold_bar * BAR, "─")
+        after = f" {scale.edges[-1]:.0f}".rjust(self.size.width - len(before) - len(mark), "─")
         return Text.assemble(before, (mark, ink_colour(Ink.WARNING, self.app)), after, no_wrap=True)
 
 
 def legend(scores: Scores, app: App[None]) -> Text:
     notes = [f"raised by {scores.tightened_by:.1f}"] if scores.tightened_by else []
-    if scores.estimated_fmr is not None:
-        notes.append(f"false-match rate about {scores.estimated_fmr:.0e}")
+    if (fmr := scores.estimated_fmr) is not None:
+        notes.append(f"false-match rate {'under' if fmr < LEAST_FMR else 'about'} {max(fmr, LEAST_FMR):.0e}")
     return Text.assemble(
         ("█ ", ink_colour(Ink.PRIMARY, app)),
         f"impostor ({len(scores.impostor):,})  ",

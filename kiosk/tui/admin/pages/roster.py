@@ -101,7 +101,7 @@ class RosterDialog(Dialog[None]):
 
 
 def _result(row: RosterRow) -> str:
-    details = (*row.groups, row.card and f"card {row.card}", row.expires and f"until {row.expires}")
+    details = (*row.groups, f"card {row.card}" if row.card else "", f"until {row.expires}" if row.expires else "")
     return row.problem or ", ".join((ACTIONS[row.action], *filter(None, details)))
 
 

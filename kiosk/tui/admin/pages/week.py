@@ -16,7 +16,7 @@ def open_slots(hours: str, per_day: int) -> np.ndarray:
     minutes = np.zeros(len(DAYS) * DAY_MIN, bool)
     for span in parse_hours(hours):
         minutes.put(span.weekday * DAY_MIN + np.arange(span.start_min, span.end_min), True, mode="wrap")
-    return minutes.reshape(len(DAYS), per_day, -1).any(axis=2)
+    return np.asarray(minutes.reshape(len(DAYS), per_day, -1).any(axis=2))
 
 
 class Week(Widget):
