@@ -11,6 +11,7 @@ SAMPLE_PEOPLE = 1000  # half a million pairs, of which 50 may be expected to pas
 MIN_PAIRS = 15
 MIN_EVIDENCE = 3  # one or two close pairs are twins, or someone enrolled twice
 NEAR = 1.0  # scores further below the threshold say too little about what happens at it
+REACH = 3.0  # decades that an estimate may go beyond the rate that was seen: a few pairs cannot vouch for more
 MAX_TIGHTENING = 3.0  # past this, the sensor or the gallery needs attention, and the health page says so
 _Z_99 = 2.326
 
@@ -34,7 +35,7 @@ def survey(scores: np.ndarray, threshold: float) -> Survey:
     if len(values) < MIN_PAIRS:
         return Survey(len(values), sample=sample)
     rank = min(10, len(values) // MIN_PAIRS)
-    rate_one_at = float(np.partition(values, -rank)[-rank]) + math.log10(rank / len(values))
+    rate_one_at = max(float(np.partition(values, -rank)[-rank]), threshold - REACH) + math.log10(rank / len(values))
     return Survey(len(values), rate_one_at, _tightening(values, first, second, threshold), sample)
 
 

@@ -75,6 +75,10 @@ def test_scores_that_run_high_are_estimated_and_mostly_taken_back(people, shift,
     assert np.log10(found.fmr(4)) == pytest.approx(shift - 4, abs=0.4)
 
 
+def test_a_few_unlike_people_do_not_make_the_estimate_boast():
+    assert 1e-5 < impostors.survey(pairs(8, 0, shift=-30), 4).fmr(4) < 1e-4
+
+
 def test_one_person_enrolled_several_times_tightens_nothing():
     scores = pairs(12, 0)
     scores[:4, :4] = 12
