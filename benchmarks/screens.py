@@ -3,7 +3,7 @@
     python -m benchmarks.screens [--seconds S] [--people N ...]
 
 Latency runs from writing a key to reading the changed cells, so it leaves out the terminal's own drawing. The preview
-shows a simulated person whose frames the owner is recording, as an attempt would be over too soon to measure.
+is that of a simulated person's enrolment scan, as an attempt would be over too soon to measure.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from benchmarks.processes import processor_s
-from kiosk.daemon.protocol.people import MAX_RECORDED, ImportRoster, Record
+from kiosk.daemon.protocol.people import BeginEnrolment, ImportRoster, RecordConsent, Scan
 from kiosk.daemon.protocol.wire import Refusal
 from kiosk.simulation import stage
 from tests.appliance import ADMIN, KIOSK, PASSPHRASE, Appliance
@@ -44,14 +44,23 @@ def latency_ms(program: PtyProcess, key: bytes, shown: str) -> float:
     return 1000 * (time.monotonic() - start_s)
 
 
-def spread(times_ms: list[float]) -> str:
-    return f"median {statistics.median(times_ms):.0f} ms, worst {max(times_ms):.0f} ms"
+def typing(appliance: Appliance, program: PtyProcess, keys: list[tuple[bytes, str]]) -> str:
+    """Each key comes with what it makes appear. The processor time is the screen's and the daemon's together."""
+    pids = program.process.pid, appliance.process.pid
+    used_s = sum(map(processor_s, pids))
+    times_ms = [latency_ms(program, key, shown) for key, shown in keys]
+    used_ms = 1000 * (sum(map(processor_s, pids)) - used_s) / len(keys)
+    return f"median {statistics.median(times_ms):.0f} ms, worst {max(times_ms):.0f} ms; {used_ms:.0f} ms of processor"
 
 
-def record(appliance: Appliance) -> None:
+def scan(appliance: Appliance) -> None:
+    admin = appliance.admin()
+    admin.call(BeginEnrolment("1", "Ada"))
+    admin.call(RecordConsent("written"))
     with suppress(Refusal):  # it is cancelled at the screen
-        for _ in appliance.admin().stream(Record(MAX_RECORDED)):
-            pass
+        while True:
+            for _ in admin.stream(Scan()):
+                pass
 
 
 def public_screen(appliance: Appliance, term: str, size: tuple[int, int], seconds: float) -> Iterator[Row]:
@@ -61,15 +70,15 @@ def public_screen(appliance: Appliance, term: str, size: tuple[int, int], second
         screen.expect("Your ID")
         observe(screen, 1)
         yield f"{name}: at rest", f"{observe(screen, seconds)[0]:.1%} of a core", "≤ 3%"
-        yield f"{name}: a key", spread([latency_ms(screen, b"7", f"{'7' * n}_") for n in range(1, 21)]), "≤ 50 ms"
-        recording = threading.Thread(target=record, args=[appliance])
-        recording.start()
-        screen.expect("recording")
+        yield f"{name}: a key", typing(appliance, screen, [(b"7", f"{'7' * n}_") for n in range(1, 21)]), "≤ 50 ms"
+        scanning = threading.Thread(target=scan, args=[appliance], daemon=True)
+        scanning.start()
+        screen.expect("Move your head")
         observe(screen, 1)
         share, rate = observe(screen, seconds)
         yield f"{name}: preview", f"{share:.0%} of a core at {rate:.0f} frames a second", "≤ 25% at ≥ 15"
         screen.send(b"*")
-        recording.join()
+        scanning.join()
 
 
 def search(appliance: Appliance, count: int) -> Row:
@@ -79,15 +88,15 @@ def search(appliance: Appliance, count: int) -> Row:
         console.expect("Passphrase")
         console.send(f"{ADMIN}\r{PASSPHRASE}\r".encode())
         console.expect(f"{count:,} people")
-        typed = ((b"z", f" {count // 10:,} people"), (b"\x7f", f"{count:,} people")) * 10
-        times_ms = [latency_ms(console, key, shown) for key, shown in typed]
-    return f"Console, 120×36: a key to the list, {count:,} people", spread(times_ms), "no lag"
+        keys = [(b"z", f" {count // 10:,} people"), (b"\x7f", f"{count:,} people")] * 10
+        measured = typing(appliance, console, keys)
+    return f"Console, 120×36: a key to the list, {count:,} people", measured, "no lag"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seconds", type=float, default=5, help="for each figure of processor time")
-    parser.add_argument("--people", type=int, nargs="*", default=[1000, 10_000])
+    parser.add_argument("--people", type=int, nargs="*", default=[10_000])
     arguments = parser.parse_args()
     print("| Work | Measured | Target |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, Appliance(folder) as appliance:
