@@ -8,13 +8,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1" 
 
 
 def main() -> None:
-    from benchmarks.studies import cook, corpus, ekenel
+    from benchmarks.studies import cook, corpus, ekenel, shipped
     from kiosk.cli.datasets import positive
     from kiosk.errors import KioskError
 
-    papers = {"ekenel": ekenel.run, "cook": cook.run}
+    parts = {"shipped": shipped.run, "ekenel": ekenel.run, "cook": cook.run}
     parser = argparse.ArgumentParser(prog="python -m benchmarks.studies", description=__doc__)
-    parser.add_argument("--paper", choices=papers, help="only this one")
+    parser.add_argument("--only", choices=parts)
     parser.add_argument("--people", type=positive, default=109, help="to simulate; Ekenel has 109")
     recorded = parser.add_argument_group("recorded scans, in place of simulated ones")
     recorded.add_argument("--data", type=Path, metavar="DIR", help="FRGC, or a data set over its three semesters")
@@ -34,8 +34,8 @@ def main() -> None:
     except (KioskError, OSError) as error:
         parser.exit(2, f"{error}\n")
     print(scans.summary)
-    for name in [given.paper] if given.paper else papers:
-        papers[name](scans)
+    for name in [given.only] if given.only else parts:
+        parts[name](scans)
 
 
 if __name__ == "__main__":

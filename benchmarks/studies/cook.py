@@ -122,7 +122,7 @@ def run(corpus: Corpus) -> None:
     print("\n## Cook\n\nTrue accepts at 0.1% FMR in %, with the paper's FRGC figure in brackets.")
     print(f"{study.training.sum()} training scans; {len(genuine):,} genuine and {len(impostor):,} impostor pairs.")
     table("Regions and fusion (Table 1)", ["Method", *PUBLISHED], _table_1(study))
-    columns = ["Row, from the brow", *map(str, range(1, WINDOWS + 1))]
+    columns = ["Row, from the forehead", *map(str, range(1, WINDOWS + 1))]
     for name, band in {"range (Fig. 3b)": RANGE, "Log-Gabor (Fig. 3c)": ALL_SCALES}.items():
         table(f"EER of each window in %: {name}", columns, _error_map(study, band))
     table("Expressions (section 5.3, Table 2)", ["Pairs", "`lgt`", "Eigenfaces"], _expression_rows(study))

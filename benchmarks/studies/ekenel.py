@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.studies import bases, rivals
 from benchmarks.studies.corpus import QUERIES, TRAINING, Corpus, registration
 from benchmarks.studies.rivals import Split
-from benchmarks.studies.tables import percent, table
+from benchmarks.studies.tables import interval, percent, table
 from kiosk.evaluation.intervals import draw_people, share
 from kiosk.evaluation.rates import ranks
 from kiosk.face.landmarks import NAMES
@@ -93,7 +93,7 @@ class Experiment:
         rate = share(
             self.hits(rivals.local_dct, source), owners, draw_people(owners.max() + 1, np.random.default_rng(0))
         )
-        return f"{percent(rate.low)}–{percent(rate.high)}"
+        return interval(rate)
 
 
 def _started_from_icp(relief: Relief) -> Relief:
