@@ -36,6 +36,7 @@ from tests.daemon.crowd import crowd
 from tests.daemon.other_model import other_model
 
 ATTEMPTS, REPEATS, REST_S = 21, 5, 10
+MIGRATED = 1000, 10_000
 Rows = Iterator[tuple[str, str, str]]  # the work, the figure and its target
 
 
@@ -128,7 +129,7 @@ def enrol(folder: Path) -> Rows:
 
 def migrate(folder: Path) -> Rows:
     model = other_model(folder / "model")
-    for count in 1000, 10_000:
+    for count in MIGRATED:
         appliance = populated(folder / str(count), count)
         with appliance:
             appliance.enrol("ada", "ada")
