@@ -99,9 +99,9 @@ after_power_cut() {
 
 screen_is_up() {
     eventually systemctl --quiet is-active "kiosk-screen-$1.service"
-    eventually grep -q "03 .* /run/kiosk/public.sock" /proc/net/unix
     systemd-run --quiet --unit=listener --collect --property=StandardOutput=truncate:/root/events kiosk events --follow --json
     eventually grep -q "03 .* /run/kiosk/events.sock" /proc/net/unix
+    eventually pgrep -u kiosk-screen -x kiosk
     pgrep -u kiosk-screen -a | tee /root/screen-processes
 }
 
@@ -144,6 +144,7 @@ upgrade() {
     sha256sum --check --quiet /root/kept
     [ "$(echo /var/lib/kiosk*)" = /var/lib/kiosk ]
     ls /var/backups/kiosk/*.backup
+    [ -z "$(systemctl --failed --no-legend)" ]
     systemctl --quiet is-active kiosk-backup.timer
     eventually said "sensor ok"
 }

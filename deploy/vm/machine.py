@@ -88,6 +88,14 @@ class Machine:
     def photograph(self, name: str) -> None:
         self._monitor("screendump", filename=name, format="png")
 
+    def shows(self, wanted: Callable[[int, int, int], bool]) -> bool:
+        """Whether a hundredth of the display has such a red, green and blue."""
+        time.sleep(1)
+        self._monitor("screendump", filename="display.ppm")
+        pixels = (self.folder / "display.ppm").read_bytes().split(b"\n", 3)[3]
+        sample = [wanted(*pixels[start : start + 3]) for start in range(0, len(pixels), 3 * 97)]
+        return 100 * sum(sample) > len(sample)
+
     def _launch(self, command: list[str], listens_on: str) -> None:
         process = subprocess.Popen(command, cwd=self.folder)
         self._processes.append(process)

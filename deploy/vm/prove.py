@@ -36,10 +36,12 @@ def cut_power_while_writing(machine: Machine) -> None:
 
 def use_the_screen(machine: Machine, kind: str) -> None:
     step(machine, f"The {kind} screen is on the display", f"screen_is_up {kind}")
+    wait_for(lambda: machine.shows(lambda red, green, blue: blue > red + 100), "the greeting")
     machine.press(*ESCAPES)
     step(machine, "No key leads away from it", "sleep 3; screen_held")
     machine.press(*"1001", "ret")
-    step(machine, "A typed ID and the simulated face are let in", "granted; sleep 5")
+    step(machine, "A typed ID and the simulated face are let in", "granted")
+    wait_for(lambda: machine.shows(lambda red, green, blue: green > max(red, blue) + 40), "the welcome")
     machine.photograph(f"{kind}.png")
 
 
