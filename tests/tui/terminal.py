@@ -85,10 +85,11 @@ class Terminal:
         await self.press()
 
     async def until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
+        start_s = time.monotonic()
         while not (value := condition()):
-            assert not self.app.crash and time.monotonic() < deadline, f"it never came true:\n{self.text}"
-            await asyncio.sleep(POLL_S)
+            waited_s = time.monotonic() - start_s
+            assert not self.app.crash and waited_s < PATIENCE_S, f"it never came true:\n{self.text}"
+            await asyncio.sleep(min(POLL_S + waited_s / 4, 5 * POLL_S))  # each look costs a whole drawing
         return value
 
     async def sees(self, *phrases):

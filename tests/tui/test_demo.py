@@ -1,6 +1,7 @@
 """`kiosk demo`, with and without a terminal."""
 
 import os
+import signal
 import subprocess
 
 from kiosk.daemon.protocol.admin import ListEvents
@@ -8,6 +9,7 @@ from kiosk.daemon.protocol.public import Outcome
 from kiosk.demo import appliance, cast, story
 from kiosk.tui.demo.app import DemoApp
 from tests.appliance import KIOSK
+from tests.tui.pty_process import PtyProcess
 from tests.tui.terminal import running
 
 
@@ -20,6 +22,15 @@ def test_without_a_terminal_it_plays_the_story_and_leaves_nothing(tmp_path):
         "A stranger, as 1001: refused",
         "A printed photo, as 1001: refused",
     ]
+    assert not list(tmp_path.iterdir())
+
+
+def test_in_a_terminal_it_opens_the_screens_and_leaves_nothing_when_that_closes(tmp_path):
+    with PtyProcess([*KIOSK, "demo"], os.environ | {"TMPDIR": str(tmp_path), "TERM": "xterm"}) as demo:
+        demo.expect("Press Enter: enrol Ada")
+        assert b"38;5;" in demo.output  # 256 colours, though "xterm" announces 16
+        demo.process.send_signal(signal.SIGHUP)
+        assert demo.status() == 128 + signal.SIGHUP
     assert not list(tmp_path.iterdir())
 
 

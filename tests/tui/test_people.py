@@ -27,6 +27,14 @@ async def test_search_ignores_case_and_accents_and_names_stay_text(appliance, ow
         await terminal.sees("Nobody matches.")
 
 
+async def test_a_wide_terminal_shows_the_chosen_person_beside_the_list(appliance, owner):
+    owner.call(ImportRoster(b"id,name,card\n1,Ana,70011\n2,Bo,70022", apply=True))
+    async with console(appliance, size=(120, 36)) as terminal:
+        await terminal.sees("70011")
+        await terminal.press("down")
+        await terminal.matches("people-wide")
+
+
 async def test_a_long_list_loads_as_it_is_scrolled(appliance, owner):
     owner.call(ImportRoster("\n".join(["id,name", *(f"{n},Person {n:03}" for n in range(80))]).encode(), apply=True))
     async with console(appliance) as terminal:
@@ -97,7 +105,7 @@ async def test_erasing_needs_a_confirmation_that_enter_does_not_give(appliance, 
 
 async def test_a_roster_is_previewed_before_it_is_imported(appliance, owner, tmp_path):
     roster = tmp_path / "staff list.csv"
-    roster.write_text("ID;Name\n1;Ana\n2;\n3;Bo\n", encoding="utf-8-sig")
+    roster.write_text("ID;Name;Expires\n1;Ana;25.3.2090\n2;;\n3;Bo;\n", encoding="utf-8-sig")
     async with console(appliance) as terminal:
         await terminal.press("ctrl+o")
         await terminal.fill(path="/no/such.csv")
@@ -105,7 +113,7 @@ async def test_a_roster_is_previewed_before_it_is_imported(appliance, owner, tmp
         await terminal.sees("/no/such.csv: no such file")
         await terminal.fill(path=f"'{roster}'")
         await terminal.choose("preview")
-        await terminal.sees("2 new, 0 changed, 0 unchanged, 1 left out.", "Line 3:")
+        await terminal.sees("2 new, 0 changed, 0 unchanged, 1 left out.", "Line 3:", "New, until 2090-03-25")
         assert owner.call(FindPeople()).total == 0
         await terminal.choose("apply")
         await terminal.sees("2 people")
