@@ -21,7 +21,7 @@ from unittest.mock import patch
 from kiosk.config.paths import Paths, Socket
 from kiosk.daemon.protocol.doors import Grant, PresentCard
 from kiosk.daemon.protocol.public import AwaitVerdict, EnterPin, GetStatus, Watch
-from kiosk.doors import controller, relay
+from kiosk.doors import controller, link, relay
 from kiosk.doors.events import history
 from kiosk.doors.settings import OsdpSettings, RelaySettings
 from tests.appliance import KIOSK, Appliance, wait_for
@@ -68,6 +68,7 @@ def relay_and_listeners(attempts: int) -> None:
         broker = stack.enter_context(closing(Mosquitto()))
         stack.enter_context(service(kiosk.paths, "mqtt", broker.settings()))
         stack.enter_context(patch("gpiod.request_lines", chip.request))
+        checked = stack.enter_context(patch.object(link, "is_fresh", wraps=link.is_fresh))
         stack.enter_context(running(relay.serve(RelaySettings(17, False, pulse_s=0.1))))
         command = [*KIOSK, "events", "--follow", "--json", "--after", "0"]
         events = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
@@ -83,7 +84,10 @@ def relay_and_listeners(attempts: int) -> None:
         clock_ns = time.time_ns() - time.monotonic_ns()
         verdicts_ns = [int(event.time.timestamp() * 1e9) - clock_ns for event in history() if event.kind == "granted"]
         published_ns = [at_ns for _, payload, at_ns in broker.heard if '"kind": "granted"' in payload]
-        latency("Relay: line set", verdicts_ns, [at_ns for at_ns, high in chip.driven if high])
+        released_ns = [at_ns for at_ns, high in chip.driven if high]
+        latency("Relay: line set", verdicts_ns, released_ns)
+        issued_ns = [call.args[0].issued_ns for call in checked.call_args_list]
+        latency("Relay: the part after the entry is on disk", issued_ns, released_ns)
         latency("MQTT: at a subscriber", verdicts_ns, published_ns)
         latency("`kiosk events --follow --json`: line read", verdicts_ns, printed_ns)
 
@@ -133,7 +137,6 @@ def main() -> None:
     osdp(arguments.attempts)
     print("\n| Events missed by MQTT | Seconds to catch up |\n|---|---|")
     backlog(arguments.backlog)
-    backlog(10 * arguments.backlog)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from kiosk.doctor import host, noise, recognition, storage, usb
 from kiosk.doctor.finding import Finding, failed, from_fault, ok, skipped, warning
 from kiosk.doctor.permissions import permissions
 from kiosk.errors import KioskError
+from kiosk.face.pose import Pose
 from kiosk.matching.recognizer import Recognizer
 
 NOISE_FRAMES = 16
@@ -158,6 +159,10 @@ class Checkup:
     def _shut_out(self) -> bool:
         return isinstance(self._status, Unavailable) and isinstance(self._status.__cause__, PermissionError)
 
+    def _pose(self, frame: RangeImage) -> Pose | None:
+        face = self._recognizer.look(frame).face
+        return face.pose if face else None
+
     def _noise(self) -> Finding:
         frames: Sequence[RangeImage]
         if self.capture:
@@ -174,7 +179,7 @@ class Checkup:
         else:
             return skipped("needs an owner to sign in", f"{noise.AIM}, and run `sudo kiosk doctor --noise`")
         try:
-            measured = noise.measure(frames, lambda frame: (face := self._recognizer.look(frame).face) and face.pose)
+            measured = noise.measure(frames, self._pose)
         except noise.NoTarget as error:
             return warning(*from_fault(f"not measured: {error}", noise.AIM)[1:])
         return noise.judge(measured, self.standing_mm)

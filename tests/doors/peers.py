@@ -99,7 +99,7 @@ class Mosquitto:
 
     def start(self):
         (self.folder / "log").write_text("")
-        self.process = subprocess.Popen([MOSQUITTO, "-c", "conf"], cwd=self.folder)
+        self.process = subprocess.Popen([MOSQUITTO, "-c", "conf"], cwd=self.folder, stderr=subprocess.DEVNULL)
         wait_for(lambda: " running" in self.log)
 
     def stop(self):
