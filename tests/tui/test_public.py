@@ -6,7 +6,7 @@ from kiosk.config.paths import Socket
 from kiosk.daemon.protocol.admin import ListEvents, SetNotice, SetSetting
 from kiosk.daemon.protocol.doors import PresentCard
 from kiosk.daemon.protocol.people import UpdatePerson
-from kiosk.daemon.protocol.public import Outcome, Phase
+from kiosk.daemon.protocol.public import Cancel, Outcome, Phase
 from kiosk.tui.public import screen
 from kiosk.tui.widgets.mirror import Mirror
 from tests.appliance import Appliance
@@ -73,12 +73,19 @@ async def test_a_wrong_face_and_an_unknown_id_look_alike(appliance, owner, typed
 
 
 async def test_a_verdict_clears_itself_and_the_next_person_gets_the_sites_language(appliance, owner):
-    owner.call(SetSetting("access.attempt_s", "1"))
-    owner.call(SetSetting("screen.verdict_s", "2"))
+    owner.call(SetSetting("screen.verdict_s", "1"))
     async with public_screen(appliance) as terminal:
         await terminal.press("+", "7", "#")
-        await terminal.sees("Sin rostro", "Póngase delante de la cámara")
+        await terminal.sees("«Póngase delante»")
+        await terminal.press("*")
         await terminal.matches("rest-en")
+
+
+async def test_an_attempt_that_shows_no_face_says_so(appliance, owner):
+    owner.call(SetSetting("access.attempt_s", "3"))
+    async with public_screen(appliance) as terminal:
+        await terminal.press("7", "enter")
+        await terminal.sees("«cross»", "«No face seen»", "Stand in front of the camera")
 
 
 async def test_face_only_starts_with_one_key(appliance, owner):
@@ -104,15 +111,17 @@ async def test_a_card_and_a_hidden_pin_by_touch(appliance, owner):
     assert last_attempt(owner).reason == "card_and_pin"
 
 
-async def test_the_rest_of_a_late_pin_does_not_show_as_an_id(appliance, owner):
+async def test_the_rest_of_a_pin_that_was_cut_short_does_not_show_as_an_id(appliance):
     appliance.enrol("7", card="555", pin="246897")
-    owner.call(SetSetting("access.pin_s", "2"))
     async with public_screen(appliance) as terminal:
         appliance.client(Socket.CARDS).call(PresentCard("555"))
         await terminal.sees("Type your PIN")
         await terminal.press(*"246")
-        assert (await verdict(terminal)).outcome is Outcome.TIMED_OUT
-        await terminal.press(*"897")
+        await terminal.sees("●●●_")
+        appliance.client().call(Cancel())
+        await terminal.sees("«Cancelled»")
+        await terminal.press(*"897", "+")
+        await terminal.sees("«Cancelado»")
         assert terminal.app.screen.typed == ""
 
 
@@ -159,8 +168,9 @@ async def test_a_long_notice_can_be_read_to_its_end_with_the_keypad(appliance, o
 async def test_what_was_typed_and_left_is_forgotten(appliance, monkeypatch):
     monkeypatch.setattr(screen, "FORGET_S", 1.0)
     async with public_screen(appliance) as terminal:
-        await terminal.press("+", "4", "2")
-        await terminal.until(lambda: terminal.app.screen.typed == "42")
+        for key in "+42":
+            await terminal.app.screen.press(key)
+        assert (terminal.app.screen.typed, terminal.app.screen.language) == ("42", "es")
         await terminal.matches("rest-en")
 
 
