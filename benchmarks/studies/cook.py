@@ -110,7 +110,8 @@ def _expression_rows(study: Experiment) -> Iterator[list[str]]:
         for strength, published in {"neutral": (98.25, 75), "mild": (None, None), "severe": (90.75, 54)}.items():
             trials[f"Neutral against {strength}"] = neutral, study.expressions == strength, *published
     for name, (targets, queries, *published) in trials.items():
-        found = [rates.true_accept_rate(*study.pairs(scores, targets, queries)) for scores in (lgt, eigenfaces)]
+        pairs = [study.pairs(scores, targets, queries) for scores in (lgt, eigenfaces)]
+        found = [rates.true_accept_rate(genuine, impostor) if len(genuine) else None for genuine, impostor in pairs]
         yield [name, *map(percent, found, published)]
     first = [rates.rank_one(scores, study.people) for scores in (lgt, eigenfaces)]
     yield ["Rank-1, first scan as gallery", *map(percent, first, (92.93, None))]
