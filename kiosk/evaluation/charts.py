@@ -24,8 +24,8 @@ class Axis:
     def place(self, values: Sequence[float] | np.ndarray, start: int, end: int) -> np.ndarray:
         """Pixels. What lies beyond the axis, as zero does on a logarithmic one, is drawn on its edge."""
         scale = np.log if self.is_log else np.asarray
-        ends = [self.ticks[0], self.ticks[-1]]
-        return np.interp(scale(np.clip(values, *ends)), scale(ends), [start, end])
+        low, high = self.ticks[0], self.ticks[-1]
+        return np.asarray(np.interp(scale(np.clip(values, low, high)), scale([low, high]), [start, end]))
 
     def label(self, tick: float) -> str:
         return percent(tick) if self.is_share else f"{tick:g}"

@@ -47,7 +47,7 @@ class DataSet:
     @cached_property
     def _spellings(self) -> tuple[dict[str, list[int]], ...]:
         """Those that identify a capture whatever folders precede them, and those that must stand alone."""
-        whole, endings = defaultdict(list), defaultdict(list)
+        whole, endings = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
         for at, name in enumerate(self.names):
             for dropped, tail in enumerate(_tails(name)):
                 for form in tail:

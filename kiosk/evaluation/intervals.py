@@ -49,7 +49,7 @@ def share(events: np.ndarray, people: np.ndarray, draws: np.ndarray) -> Rate | N
         return None
     happened, tried = (np.bincount(people, weights, draws.shape[1]) for weights in (events, None))
     with np.errstate(invalid="ignore"):
-        return rate(events.mean(), draws @ happened / (draws @ tried), np.count_nonzero(tried), len(events))
+        return rate(events.mean(), draws @ happened / (draws @ tried), int(np.count_nonzero(tried)), len(events))
 
 
 class Trials:
@@ -57,7 +57,7 @@ class Trials:
 
     def __init__(self, scores: np.ndarray, *owners: np.ndarray) -> None:
         order = np.argsort(scores)  # which puts NaN last
-        compared = np.count_nonzero(~np.isnan(scores))
+        compared = int(np.count_nonzero(~np.isnan(scores)))
         self.tried = len(scores)
         self.compared = Distribution(scores[order[:compared]])
         self.units = _distinct([owner[order[:compared]] for owner in owners])

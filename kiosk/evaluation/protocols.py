@@ -49,7 +49,7 @@ def choose_protocol(
             pairs &= np.outer(*[np.isin(terms, wanted)] * 2)
             rules.append(f"{' and '.join(wanted)} only")
     name = ", ".join(rules) or "all against all"
-    keep = pairs.any(axis=1)
+    keep = np.asarray(pairs.any(axis=1))
     if not keep.any():
         raise KioskError(f"{dataset.root}: the protocol ({name}) leaves no pair to compare")
     return Protocol(name, dataset.select(keep), pairs[np.ix_(keep, keep)])

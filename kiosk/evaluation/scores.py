@@ -19,7 +19,7 @@ def score_matrix(
     """Symmetric float32, and NaN wherever a template is missing. The earlier capture of a pair is the probe."""
     matrix = np.full((len(templates),) * 2, np.nan, np.float32)
     usable = np.flatnonzero([template is not None for template in templates])
-    stacked = np.array([templates[at] for at in usable])
+    stacked = np.array([template for template in templates if template is not None])
 
     def fill(start: int) -> None:
         block = scores(stacked[start : start + BLOCK_ROWS], stacked[start:])

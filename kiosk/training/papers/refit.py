@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,7 @@ def _check_size(dataset: DataSet, kind: str) -> None:
 def _fit(folder: Path, reliefs: Sequence[Relief], people: np.ndarray) -> tuple[int, dict[str, float]]:
     """A trial fit without some people finds the thresholds. The fit that is kept uses everyone."""
     held = people % HELD_OUT == 0
-    trial, unseen = ([reliefs[at] for at in np.flatnonzero(side)] for side in (~held, held))
+    trial, unseen = list(compress(reliefs, ~held)), list(compress(reliefs, held))
     components = min(COMPONENTS, len(trial) // 2)
     fit.fit_matchers(folder, trial, components)
     candidates = [fit.find_thresholds(folder, unseen, people[held])]
