@@ -12,6 +12,7 @@ from pathlib import Path
 from PIL import Image
 
 from kiosk.daemon.protocol.people import Group, ImportRoster, SetGroup, UpdatePerson
+from kiosk.daemon.protocol.public import Cancel
 from kiosk.simulation import stage
 from tests.appliance import Appliance
 from tests.tui.photograph import photograph
@@ -51,18 +52,20 @@ async def take(appliance, folder):
         picture.save(folder / f"{name}.png", optimize=True)
 
     async def settled(terminal, name):
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(1)
         save(terminal, name)
 
     async with console(appliance, size=CONSOLE_SIZE) as admin, public_screen(appliance, KIOSK_SIZE) as kiosk:
+        appliance.client().call(Cancel())  # clears the last verdict
+        await kiosk.sees("Your ID")
         await settled(kiosk, "rest")
-        await admin.sees("Consent")
+        await admin.sees("Consent", "Import roster")
         await settled(admin, "people")
         await admin.press("f3")
-        await admin.sees("threshold")
+        await admin.sees("genuine", "Sensor check")
         await settled(admin, "health")
         await admin.press("f2")
-        await admin.sees("Refused")
+        await admin.sees("Refused", "Next tab")
         await settled(admin, "events")
         await admin.press("f1")
         await admin.sees("Last seen")

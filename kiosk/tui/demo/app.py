@@ -18,8 +18,8 @@ from kiosk.tui.text import plain, put
 TOUR = "easp"
 OFFERS = {
     "e": "enrol {volunteer}, a simulated person",
-    "a": "{enrolled} comes to the kiosk and types {id}",
-    "s": "a stranger types {enrolled}'s ID",
+    "a": "{enrolled} comes, as {id}",
+    "s": "a stranger tries {id}",
     "p": "someone holds up a photo",
     "c": "open the admin console",
 }
