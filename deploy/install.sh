@@ -55,7 +55,7 @@ elif [ -n "$locked" ]; then
     echo "    sudo kiosk keys recover      this machine's key does not open the gallery that is here"
 fi
 echo "    sudo kiosk doctor --noise    check the machine and the sensor"
-if [ "$screen" != none ] && ! systemctl --quiet is-active "kiosk-screen-$screen.service"; then
+if [[ $screen != none && ${running[*]} != *kiosk-screen-* ]]; then
     if [ -e /etc/systemd/system/display-manager.service ]; then
         echo "    sudo systemctl set-default multi-user.target      keep the desktop off the display"
     fi
