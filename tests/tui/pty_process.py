@@ -40,6 +40,11 @@ class PtyProcess:
         self.process.wait()
         os.close(self.terminal)
 
+    def hang_up(self):
+        """As when its window is closed."""
+        os.close(self.terminal)
+        self.terminal = os.open(os.devnull, os.O_RDWR)
+
     def send(self, keys):
         self._seen = len(self.output)
         os.write(self.terminal, keys)

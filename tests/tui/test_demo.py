@@ -8,7 +8,7 @@ from kiosk.daemon.protocol.admin import ListEvents
 from kiosk.daemon.protocol.public import Outcome
 from kiosk.demo import appliance, cast, story
 from kiosk.tui.demo.app import DemoApp
-from tests.appliance import KIOSK
+from tests.appliance import KIOSK, PATIENCE_S
 from tests.tui.pty_process import PtyProcess
 from tests.tui.terminal import running
 
@@ -29,8 +29,9 @@ def test_in_a_terminal_it_opens_the_screens_and_leaves_nothing_when_that_closes(
     with PtyProcess([*KIOSK, "demo"], os.environ | {"TMPDIR": str(tmp_path), "TERM": "xterm"}) as demo:
         demo.expect("Press Enter: enrol Ada")
         assert b"38;5;" in demo.output  # 256 colours, though "xterm" announces 16
-        demo.process.send_signal(signal.SIGHUP)
-        assert demo.status() == 128 + signal.SIGHUP
+        demo.send(b"\r")
+        demo.hang_up()
+        assert demo.process.wait(PATIENCE_S) == 128 + signal.SIGHUP
     assert not list(tmp_path.iterdir())
 
 

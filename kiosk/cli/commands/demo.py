@@ -22,14 +22,23 @@ def run(arguments: Namespace) -> int:
     import asyncio
     import os
     import signal
+    from contextlib import ExitStack
 
     from kiosk.demo.appliance import running
+
+    def hang_up(number: int, _: object) -> None:
+        """Not by way of Textual, which waits for ever to write to a terminal that is gone."""
+        signal.signal(number, signal.SIG_IGN)  # the kernel and the shell each send one
+        cleanup.close()
+        os._exit(128 + number)
 
     for number in signal.SIGTERM, signal.SIGHUP:  # leave by way of the clean-up
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     in_terminal = all(map(os.isatty, (0, 1, 2))) and os.environ.get("TERM") != "dumb"
     warn("Starting the kiosk on a simulated sensor and simulated people. Nothing is kept.")
-    with running() as appliance:
+    with ExitStack() as cleanup:
+        appliance = cleanup.enter_context(running())
+        signal.signal(signal.SIGHUP, hang_up)
         if in_terminal and not arguments.scripted:
             from kiosk.tui.demo.app import DemoApp
 
