@@ -85,11 +85,11 @@ def verdict(folder: Path) -> Rows:
         yield "Nobody there: their memory", " + ".join(f"{memory_mb(pid):.0f}" for pid in both) + " MB", "≤ 250 MB"
 
 
-def verdicts(appliance: Appliance, in_place: bool) -> str:
+def verdicts(appliance: Appliance, in_place: bool, attempts: int = ATTEMPTS) -> str:
     keys, times_ms, granted = appliance.client(), [], 0
     with appliance.client() as screen:
         shown = screen.stream(Watch(preview_size=128))
-        for _ in range(ATTEMPTS):
+        for _ in range(attempts):
             appliance.place("ada" if in_place else stage.NOBODY)
             time.sleep(0.2)
             start, number = time.perf_counter(), keys.call(Start("ada"))
@@ -100,7 +100,7 @@ def verdicts(appliance: Appliance, in_place: bool) -> str:
             last = next(item for item in shown if isinstance(item, Display) and item.attempt == number and item.verdict)
             times_ms.append(1000 * (time.perf_counter() - start))
             granted += last.verdict.outcome == "granted"
-    return f"{median(times_ms):.0f} ms ({granted} of {ATTEMPTS} let in)"
+    return f"{median(times_ms):.0f} ms ({granted} of {attempts} let in)"
 
 
 def start(folder: Path) -> Rows:
@@ -143,7 +143,7 @@ def migrate(folder: Path) -> Rows:
             yield f"A new model derives {count:,} people's templates", f"{time.perf_counter() - began_s:.1f} s", ""
     del appliance.env["KIOSK_MODELS"]
     with appliance:
-        yield "ID to verdict during that", verdicts(appliance, in_place=True), ""
+        yield "ID to verdict during that", verdicts(appliance, in_place=True, attempts=3), ""
         assert not appliance.admin().call(GetHealth()).scores.impostor_pairs, "it was over too soon to be measured"
 
 
