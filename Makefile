@@ -28,5 +28,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/%.stamp: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable ".[$*]"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
 	@touch $@
