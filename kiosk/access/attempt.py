@@ -12,6 +12,7 @@ from kiosk.face.problems import Hint, Unusable
 from kiosk.matching.recognizer import Recognizer
 
 PAUSE_FRAMES = 10  # between tries: a third of a second, in which the person settles and the sensor's noise moves on
+HEADROOM = 1.5  # a burst that would pass its own copy by less seldom passes at all, so the person is asked closer
 
 Judging = Callable[[np.ndarray, float], Decision]  # from a probe, and this try's share of the false-match rate
 
@@ -23,6 +24,7 @@ class Attempt:
         self._recognizer, self._judge = recognizer, judge
         self._burst = Burst(recognizer.same_face, 1 if single_shot else FRAMES)
         self._shares = [1.0] if single_shot else list(TRY_SHARES)
+        self._headroom = 0 if single_shot else HEADROOM
         self._pause = 0
         self._miss: Decision | None = None
         self._hint: Hint | None = None
@@ -42,7 +44,7 @@ class Attempt:
 
     def match(self, faces: list[Face]) -> None:
         try:
-            probe = self._recognizer.decisive_template(self._recognizer.fuse(faces))
+            probe = self._recognizer.decisive_template(self._recognizer.fuse(faces), self._headroom)
         except Unusable as unusable:  # too poor to decide on, so no try is spent
             if isinstance(unusable.problem, Hint):
                 self._hint = unusable.problem

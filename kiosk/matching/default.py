@@ -14,15 +14,25 @@ import json
 import numpy as np
 
 from kiosk.face.surface import Surface
-from kiosk.graphs import ModelFolder
+from kiosk.graphs import Graph, ModelFolder
 
 GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
+# One frame of coarse pixels looks better to the network than it is: the closest look-alikes reach its scores too.
+COARSE_PIXEL_MM, COARSE_FRAME_NATS = 1.5, 12.5
 
 
 def counterpart(size: int) -> np.ndarray:
     """For each entry of a template, the entry of the other template by which it is multiplied."""
     return np.arange(size).reshape(3, -1)[::-1].ravel()
+
+
+def embed(graph: Graph, surface: Surface) -> np.ndarray:
+    template: np.ndarray = graph(surface.image()[None], surface.conditions()[None])[0][0]
+    if surface.frames == 1 and surface.pixel_mm > COARSE_PIXEL_MM:
+        own_nats = float(template @ template[counterpart(len(template))])
+        template *= (COARSE_FRAME_NATS / max(own_nats, COARSE_FRAME_NATS)) ** 0.5
+    return template
 
 
 class DefaultMatcher:
@@ -35,7 +45,7 @@ class DefaultMatcher:
         self.model_id = folder.identity(GRAPH)
 
     def template(self, surface: Surface) -> np.ndarray:
-        return self._graph(surface.image()[None], surface.conditions()[None])[0][0]
+        return embed(self._graph, surface)
 
     def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
         scores = (probes[:, counterpart(probes.shape[1])] / np.float32(self._per_decade)) @ references.T

@@ -19,6 +19,7 @@ from kiosk.matching import MATCHERS, VARIANTS
 from kiosk.matching.default import DefaultMatcher
 
 SAME_FACE = 0.0  # two frames of one visit almost never score below this
+PROBE_HEADROOM = -1.0  # a probe that falls a little short against itself can still match a good reference
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Recognizer:
     def encode(self, capture: Capture) -> np.ndarray:
         """A template. Raises `Unusable`, with the reason, if the capture should get no verdict."""
         faces = self.faces(capture)
-        return self._paper.encode(faces) if self._paper else self.decisive_template(self.fuse(faces))
+        return self._paper.encode(faces) if self._paper else self.decisive_template(self.fuse(faces), PROBE_HEADROOM)
 
     def compare(self, a: np.ndarray, b: np.ndarray) -> Comparison:
         score = float(self.scores(a[None], b[None])[0, 0])
@@ -92,9 +93,9 @@ class Recognizer:
             self._glimpses[face] = self.template(face.surface)
         return self._glimpses[face]
 
-    def decisive_template(self, surface: Surface) -> np.ndarray:
-        """Its template, unless it is so poor that even its own copy would be refused."""
+    def decisive_template(self, surface: Surface, headroom: float = 0) -> np.ndarray:
+        """Its template, unless it is so poor that even its own copy would not pass by that much."""
         template = self.template(surface)
-        if not self._default.scores(template[None], template[None])[0, 0] >= self._default.threshold:
+        if not self._default.scores(template[None], template[None])[0, 0] >= self._default.threshold + headroom:
             raise Unusable(Hint.CLOSER)
         return template

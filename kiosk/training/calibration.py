@@ -27,9 +27,9 @@ CONDITIONS = [
     ("d415", Setting(frames=4)),
     ("scanner", Setting()),
 ]
-MARGIN_DECADES = 0.0  # real faces are not simulated ones
 
 _finder = cache(lambda folder: FaceFinder(ModelFolder(folder)))
+_graph = cache(lambda folder: ModelFolder(folder).graph(default.GRAPH))
 
 
 def draw_lookalike(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
@@ -42,22 +42,20 @@ def draw_lookalike(head_model: Path, folder: Path, seed: int, number: int) -> li
     if not faces:
         return []
     surface = merge([face.surface for face in faces], [face.pose for face in faces])
-    return [{"image": surface.image(), "conditions": surface.conditions(), "kin": np.array(kin)}]
+    return [{"template": default.embed(_graph(folder), surface), "kin": np.array(kin)}]
 
 
 def calibrate(lookalikes: Table, folder: Path) -> None:
-    """The threshold is the strictest that any condition asks for, and a decade the longest that any shows."""
-    graph = ModelFolder(folder).graph(default.GRAPH)
-    inputs = zip(lookalikes["image"], lookalikes["conditions"], strict=True)
-    templates = np.concatenate([graph(image[None], conditions[None])[0] for image, conditions in inputs])
+    """The threshold is the strictest that any condition asks for.
+
+    A decade is the last one before it. The tail steepens as scores near their ceiling, so later ones are shorter.
+    """
     tails = []
     for kin in range(len(CONDITIONS)):
-        group = templates[lookalikes["kin"] == kin]
+        group = lookalikes["template"][lookalikes["kin"] == kin]
         nats = (group @ group[:, default.counterpart(group.shape[1])].T)[np.triu_indices(len(group), 1)]
-        tails.append(np.quantile(nats, [1 - 1e-2, 1 - 1e-3, 1 - 1e-4]))
-    at_1e2, at_1e3, at_1e4 = np.max(tails, axis=0)
-    # A true likelihood ratio loses at least a decade of impostors in ln 10 nats.
-    per_decade = max(at_1e4 - at_1e3, (at_1e4 - at_1e2) / 2, np.log(10))
-    values = {"nats_at_threshold": at_1e4 + MARGIN_DECADES * per_decade, "nats_per_decade": per_decade}
+        tails.append(np.quantile(nats, [1 - 1e-3, 1 - 1e-4]))
+    at_1e3, at_1e4 = np.max(tails, axis=0)
+    values = {"nats_at_threshold": at_1e4, "nats_per_decade": at_1e4 - at_1e3}
     content = json.dumps({name: round(float(value), 2) for name, value in values.items()})
     write_model(folder, default.CALIBRATION, content.encode() + b"\n")

@@ -35,7 +35,7 @@ def draw_scene(head_model: Path, seed: int, number: int) -> list[Table]:
         x, y, z = np.moveaxis(pose.to_face(frame.points()), -1, 0)
         kept = (np.hypot(x / 0.8, y + 8) < rng.uniform(85, 130)) & (z < rng.uniform(85, 150))
         frame = RangeImage(frame.depth_mm * kept, frame.camera)
-    rows = []
+    rows: list[Table] = []
     for _ in range(3):
         slab_mm = (pose.origin_mm[2] + 15) * REACH ** rng.uniform(-1.2, 1.2)
         middle_mm = pose.origin_mm + np.array([*rng.uniform(-90, 90, 2), 0])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,8 @@ def draw_sensor(rng: np.random.Generator, finest_mm: float, far_share: float) ->
 
 def _draw_part(draw: Callable[[int], list[Table]], numbers: range, path: Path) -> None:
     rows = [row for number in numbers for row in draw(number)]
-    np.savez(path.with_suffix(".part.npz"), **{name: np.stack([row[name] for row in rows]) for name in rows[0]})
+    columns: dict[str, Any] = {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+    np.savez(path.with_suffix(".part.npz"), **columns)
     path.with_suffix(".part.npz").replace(path)
 
 

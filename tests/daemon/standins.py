@@ -100,7 +100,7 @@ class Recognizer:
             apart
         )
 
-    def decisive_template(self, surface):
+    def decisive_template(self, surface, headroom=0):
         if surface.who == BLURRED:
             raise Unusable(Hint.CLOSER)
         return self.template(surface)
