@@ -9,15 +9,16 @@ from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 
 PEOPLE = 300
+FIRST_KIN = 10  # kin 0 to 4 shaped the cap on coarse pixels, so they no longer count as unseen
 
 
 def template(sensor: str, setting: Setting, person: int) -> np.ndarray | None:
-    return encode(visit(sensor, setting, 30_000 + person).capture)
+    return encode(visit(sensor, setting, 31_000 + person).capture)
 
 
 def main(share: float) -> None:
     heading("Simulated sensor", "Frames", "Unfamiliar people: false matches", "Look-alikes: false matches")
-    for kin, sensor in enumerate(PROFILES):
+    for kin, sensor in enumerate(PROFILES, FIRST_KIN):
         for frames in 1, 4:
             cells = []
             for population in "unfamiliar", "lookalike":

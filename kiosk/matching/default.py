@@ -18,8 +18,9 @@ from kiosk.graphs import Graph, ModelFolder
 
 GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
-# One frame of coarse pixels looks better to the network than it is: the closest look-alikes reach its scores too.
-COARSE_PIXEL_MM, COARSE_FRAME_NATS = 1.5, 12.5
+# Coarse pixels look better to the network than they are: close strangers reach their scores too. So what such a
+# capture scores against itself is capped.
+COARSE_PIXEL_MM, COARSE_FRAME_NATS, COARSE_BURST_NATS = 1.5, 12.5, 13.5
 
 
 def counterpart(size: int) -> np.ndarray:
@@ -29,9 +30,10 @@ def counterpart(size: int) -> np.ndarray:
 
 def embed(graph: Graph, surface: Surface) -> np.ndarray:
     template: np.ndarray = graph(surface.image()[None], surface.conditions()[None])[0][0]
-    if surface.frames == 1 and surface.pixel_mm > COARSE_PIXEL_MM:
+    if surface.pixel_mm > COARSE_PIXEL_MM:
         own_nats = float(template @ template[counterpart(len(template))])
-        template *= (COARSE_FRAME_NATS / max(own_nats, COARSE_FRAME_NATS)) ** 0.5
+        cap_nats = COARSE_FRAME_NATS if surface.frames == 1 else COARSE_BURST_NATS
+        template *= (cap_nats / max(own_nats, cap_nats)) ** 0.5
     return template
 
 
