@@ -1,5 +1,6 @@
-"""Renders the stage's people from the head model."""
+"""Renders the stage's people from the head model: `python -m kiosk.simulation.casting HEAD_MODEL`."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,3 +38,7 @@ def _write(path: Path, scenes: list[list[Mesh]]) -> None:
     camera = stage.PROFILE.camera.window(*stage.CORNER[::-1])
     views = np.concatenate([render(scene, camera, stage.VIEW)[0] for scene in scenes])
     cv2.imwrite(str(path), np.rint(views / stage.UNIT_MM).astype(np.uint16), [cv2.IMWRITE_PNG_COMPRESSION, 9])
+
+
+if __name__ == "__main__":
+    render_stage(Studio(sys.argv[1]))
