@@ -24,7 +24,8 @@ class References:
     """Never changed once made, so any thread may search it. `owners` names the person behind each template."""
 
     def __init__(self, recognizer: Recognizer, owners: list[str], templates: np.ndarray) -> None:
-        self._recognizer, self.owners, self._templates = recognizer, owners, templates
+        self._recognizer, self.owners = recognizer, owners
+        self._templates = np.asfortranarray(templates)  # BLAS scans columns faster than rows
 
     @classmethod
     def load(cls, recognizer: Recognizer, gallery: Gallery) -> Self:
