@@ -1,8 +1,9 @@
 """Enrolling, changing, finding and erasing people."""
 
 import hmac
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
 
 from msgspec.structs import replace
@@ -66,11 +67,11 @@ class People:
         """A page, in order of name, of those whose name or ID holds every word; and how many there are."""
         with self._vault.reading():
             index = self._directory.index
-            found = list(index.words)
+            found: Iterable[tuple[bytes, str]] = index.words.items()  # in step: a lookup each would miss the cache
             for word in searchable(text).split():
-                found = [uid for uid in found if word in index.words[uid]]
-            found.sort(key=index.words.__getitem__)
-            return [self._view(index.by_uid[uid]) for uid in found[offset : offset + limit]], len(found)
+                found = [entry for entry in found if word in entry[1]]
+            ordered = sorted(found, key=itemgetter(1))
+            return [self._view(index.by_uid[uid]) for uid, _ in ordered[offset : offset + limit]], len(ordered)
 
     def check_pin(self, person: str, pin: str) -> bool:
         with self._vault.reading():
