@@ -127,19 +127,19 @@ class Sensor:
         reset = self._silences >= 2 and time.monotonic() >= self._next_reset
         if reset:
             self._next_reset = time.monotonic() + self._patience.reset_s
-        child = Worker([*self._arguments, "reset" if reset else "start"])
+        child, hung = Worker([*self._arguments, "reset" if reset else "start"]), False
         try:
             self._attach(child.link)
             explained = not self._closed.is_set() and self._listen(child.link)
         except TimeoutError:
             self._report(NO_FRAMES)
             self._start_s = min(1.1 * self._start_s, self._patience.start_s)  # in case it has only become slower
-            explained = True
+            explained = hung = True
         except Malformed:
             explained = False
         finally:
             self._attach(None)
-            code = child.end()
+            code = child.end(hung)
         if not explained:
             self._report(Status(SensorState.FAILED, f"the capture process {how_it_ended(code)}"))
 

@@ -37,11 +37,11 @@ class Worker:
                 self.link.close()
                 raise
 
-    def end(self) -> int | None:
+    def end(self, hung: bool = False) -> int | None:
         """Gives the child a moment to stop the camera, then kills it and all that it started. Gives its return code."""
         self.link.close()
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(EXIT_GRACE_S)
+            self._process.wait(0 if hung else EXIT_GRACE_S)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         with suppress(subprocess.TimeoutExpired):  # one that is stuck in a USB driver cannot even be killed

@@ -11,7 +11,7 @@ from kiosk.errors import KioskError
 from kiosk.face.pose import Pose
 
 STANDING_MM = 500.0
-GOOD_MM, USABLE_MM = 1.5, 3.0
+GOOD_MM, USABLE_MM = 1.0, 2.5  # a simulated D415, which serves, has about 1 mm; a D435, which barely does, up to 2.5
 EDGE_MM = 12.0  # at the standing distance, no working sensor scatters this much: the board's edge is in view
 LEAST_FILLED = 0.9
 HALF_WINDOW_MM = 50.0  # about the middle of a face
@@ -57,7 +57,7 @@ def judge(noise: Noise, standing_mm: float | None) -> Finding:
     closer_mm = standing_mm * (GOOD_MM / rms_mm) ** 0.5
     fix = f"have people stand at {closer_mm:.0f} mm if the sensor sees that near; keep out sunlight; recalibrate it"
     if rms_mm <= USABLE_MM:
-        return warning(f"{detail}: usable, but more people will need a second try", fix)
+        return warning(f"{detail}: usable, but the right person will often be refused", fix)
     return failed(f"{detail}: not good enough", f"{fix}; or fit a better sensor")
 
 
