@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.recognition.common import each, recognizer, visit
+from kiosk.bounded import read_bounded
 from kiosk.capture.frame import Capture
 from kiosk.cli.datasets import show_progress
 from kiosk.errors import KioskError
 from kiosk.evaluation import semesters
 from kiosk.evaluation.acquire import Acquirer, Failure
 from kiosk.evaluation.dataset import DataSet, find_captures
-from kiosk.evaluation.lists import read_bounded, read_rows
+from kiosk.evaluation.lists import read_rows
 from kiosk.face.landmarks import NAMES
 from kiosk.face.pose import Pose
 from kiosk.face.problems import Unusable

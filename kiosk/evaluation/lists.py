@@ -3,20 +3,12 @@
 import csv
 from pathlib import Path
 
+from kiosk.bounded import read_bounded
 from kiosk.errors import KioskError
 from kiosk.evaluation.dataset import DataSet
 
-MAX_BYTES = 64 * 2**20
 SEPARATORS = ",;\t| "
 SAMPLE_ROWS = 200
-
-
-def read_bounded(path: Path) -> bytes:
-    with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise KioskError(f"{path}: is larger than the limit of {MAX_BYTES // 2**20} MB")
-    return content
 
 
 def read_rows(path: Path, dataset: DataSet) -> list[list[str]]:

@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from kiosk.bounded import read_bounded
 from kiosk.errors import KioskError
 from kiosk.evaluation.dataset import DataSet
-from kiosk.evaluation.lists import read_bounded, read_rows
+from kiosk.evaluation.lists import read_rows
 
 # The target and query lists, then rows and columns; a byte-order mark ends the line. One byte a pair follows.
 _BEE_HEADER = re.compile(rb"[MSD]2\r?\n([^\n]*)\n([^\n]*)\nMB (\d{1,9}) (\d{1,9})[^\n]*\n")

@@ -28,10 +28,15 @@ def counterpart(size: int) -> np.ndarray:
     return np.arange(size).reshape(3, -1)[::-1].ravel()
 
 
+def nats(probes: np.ndarray, references: np.ndarray) -> np.ndarray:
+    """The score before it is scaled: of two templates, or of each row against each row."""
+    return probes[..., counterpart(probes.shape[-1])] @ references.T
+
+
 def embed(graph: Graph, surface: Surface) -> np.ndarray:
     template: np.ndarray = graph(surface.image()[None], surface.conditions()[None])[0][0]
     if surface.pixel_mm > COARSE_PIXEL_MM:
-        own_nats = float(template @ template[counterpart(len(template))])
+        own_nats = float(nats(template, template))
         cap_nats = COARSE_FRAME_NATS if surface.frames == 1 else COARSE_BURST_NATS
         template *= (cap_nats / max(own_nats, cap_nats)) ** 0.5
     return template
@@ -50,6 +55,6 @@ class DefaultMatcher:
         return embed(self._graph, surface)
 
     def scores(self, probes: np.ndarray, references: np.ndarray) -> np.ndarray:
-        scores = (probes[:, counterpart(probes.shape[1])] / np.float32(self._per_decade)) @ references.T
+        scores = nats(probes / np.float32(self._per_decade), references)
         scores += THRESHOLD - self._at_threshold / self._per_decade
         return scores

@@ -71,9 +71,7 @@ class Recognizer:
 
     def surface(self, capture: Capture) -> Surface:
         """What to keep of an enrolment, so that a later model can make its own template."""
-        surface = self.fuse(self.faces(capture))
-        self.decisive_template(surface)
-        return surface
+        return self.fuse(self.faces(capture))
 
     def fuse(self, faces: Sequence[Face]) -> Surface:
         """One surface from frames of one person. A blend of two people could match either."""

@@ -42,7 +42,6 @@ class Visit:
     capture: Capture
     poses: list[Pose]  # one for each frame
     landmarks_mm: np.ndarray  # (11, 3) in face space
-    others: list[Pose]
 
 
 class Studio:
@@ -83,8 +82,8 @@ class Studio:
         pose = _standing(profile, setting, rng)
         upright = turned(pose, -pose.turn * rng.uniform(0.4, 1))
         scene = [mesh.placed(upright) for mesh in still] + props.room(rng, float(pose.origin_mm[2]) + 320)
-        others = [_behind(pose, rng)] if rng.random() < setting.bystanders else []
-        for other in others:
+        if rng.random() < setting.bystanders:
+            other = _behind(pose, rng)
             scene += [mesh.placed(other) for mesh in self._bystander(rng)]
 
         camera, shape = _window(profile, pose, setting.window_mm)
@@ -94,7 +93,7 @@ class Studio:
             frames.append(sensor.measure(*render([mesh.placed(pose) for mesh in moving] + scene, camera, shape)))
             turn = np.radians(setting.sway_deg) * rng.normal(0, [0.5, 0.8, 0.3])
             pose = turned(pose, turn - pose.turn * min(setting.sway_deg / 25, 1))
-        return Visit(Capture(tuple(frames)), poses, self.model.landmarks(head), others)
+        return Visit(Capture(tuple(frames)), poses, self.model.landmarks(head))
 
     def _bystander(self, rng: np.random.Generator) -> list[Mesh]:
         head, style = self.person(int(rng.integers(2**40, 2**41)), "ict", 0)

@@ -53,7 +53,7 @@ def calibrate(lookalikes: Table, folder: Path) -> None:
     tails = []
     for kin in range(len(CONDITIONS)):
         group = lookalikes["template"][lookalikes["kin"] == kin]
-        nats = (group @ group[:, default.counterpart(group.shape[1])].T)[np.triu_indices(len(group), 1)]
+        nats = default.nats(group, group)[np.triu_indices(len(group), 1)]
         tails.append(np.quantile(nats, [1 - 1e-3, 1 - 1e-4]))
     at_1e3, at_1e4 = np.max(tails, axis=0)
     values = {"nats_at_threshold": at_1e4, "nats_per_decade": at_1e4 - at_1e3}

@@ -86,7 +86,7 @@ def _linear_start(people: Tensor, seen: Tensor) -> tuple[Tensor, Tensor, Tensor]
     return components, discriminants, shapes.contiguous()
 
 
-def train_embedder(surfaces: Table, identities: Identities, folder: Path, seed: int, steps: int) -> EmbedderNet:
+def train_embedder(surfaces: Table, identities: Identities, folder: Path, seed: int, steps: int) -> None:
     torch.manual_seed(seed)
     rng, donors = np.random.default_rng([seed, 16]), Donors(surfaces)
 
@@ -116,4 +116,3 @@ def train_embedder(surfaces: Table, identities: Identities, folder: Path, seed: 
     descend(network, losses, steps, 2.5e-3)
     network.fold()
     export(network, folder, default.GRAPH, surface_inputs(), {})
-    return network

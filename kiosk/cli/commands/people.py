@@ -6,6 +6,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kiosk.bounded import read_bounded
 from kiosk.cli.main import Commands
 from kiosk.cli.output import SUCCESS, say, warn
 from kiosk.cli.records import add_action, confirm, new_secret, show, show_merged, show_table
@@ -218,8 +219,4 @@ def _check(arguments: Namespace) -> int:
 def _read(path: Path) -> bytes:
     from kiosk.gallery.records import MAX_FILE_BYTES
 
-    with path.open("rb") as file:
-        content = file.read(MAX_FILE_BYTES + 1)
-    if len(content) > MAX_FILE_BYTES:
-        raise KioskError(f"{path}: larger than {MAX_FILE_BYTES // 10**6} MB")
-    return content
+    return read_bounded(path, MAX_FILE_BYTES)
