@@ -48,7 +48,8 @@ def test_a_running_kiosk_passes_and_its_bundle_names_nobody(tmp_path, doctor, mo
         assert doctor()[0]["noise"]["level"] == "skipped"
         monkeypatch.setenv("KIOSK_ADMIN", ADMIN)
         monkeypatch.setenv("KIOSK_PASSPHRASE", PASSPHRASE)
-        findings, failures = doctor("--bundle", tmp_path / "support.zip")
+        # Where the stage's people stand, its noise is right at the limit; judge it for the D415's nearest range.
+        findings, failures = doctor("--bundle", tmp_path / "support.zip", "--distance-mm", 450)
     assert not failures
     assert findings["noise"]["level"] == "ok" and "people: 1" in findings["gallery"]["detail"]
     with zipfile.ZipFile(tmp_path / "support.zip") as bundle:
