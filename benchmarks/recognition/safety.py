@@ -5,11 +5,17 @@ from functools import partial
 import numpy as np
 
 from benchmarks.recognition.common import each, encode, heading, recognizer, row, score_matrix, visit
+from kiosk.simulation.dress import Style
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 
 PEOPLE = 300
 FIRST_KIN = 10  # kin 0 to 4 shaped the cap on coarse pixels, so they no longer count as unseen
+CROWDS = {
+    "Unfamiliar people": ("unfamiliar", None),
+    "Look-alikes": ("lookalike", None),
+    "Look-alikes who dress alike": ("lookalike", Style(20, fringe=True, long_hair=True, beard_mm=4, glasses=True)),
+}
 
 
 def template(sensor: str, setting: Setting, person: int) -> np.ndarray | None:
@@ -17,12 +23,12 @@ def template(sensor: str, setting: Setting, person: int) -> np.ndarray | None:
 
 
 def main(share: float) -> None:
-    heading("Simulated sensor", "Frames", "Unfamiliar people: false matches", "Look-alikes: false matches")
+    heading("Simulated sensor", "Frames", *(f"{crowd}: false matches" for crowd in CROWDS))
     for kin, sensor in enumerate(PROFILES, FIRST_KIN):
         for frames in 1, 4:
             cells = []
-            for population in "unfamiliar", "lookalike":
-                setting = Setting(frames, population, kin, turn_deg=30, bystanders=0, window_mm=140)
+            for population, style in CROWDS.values():
+                setting = Setting(frames, population, kin, turn_deg=30, bystanders=0, window_mm=140, style=style)
                 matrix = score_matrix(each(partial(template, sensor, setting), PEOPLE * share))
                 scores = matrix[np.triu(~np.isnan(matrix), 1)]
                 cells.append(f"{np.sum(scores >= recognizer().threshold)} of {len(scores):,}")

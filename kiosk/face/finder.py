@@ -1,5 +1,7 @@
 """From a frame to the face in front: scout, cut out, register, ray-cast, inspect."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from kiosk.capture.frame import RangeImage
@@ -35,6 +37,14 @@ class FaceFinder:
                     crowded = any(self._beside(frame, face, other) for other in candidates[index + 1 :])
                     return Sighting(face, Hint.ONE_AT_A_TIME if crowded else assess(face, frame.depth_mm.shape))
         return Sighting(None, Hint.NO_FACE)
+
+    def track(self, frames: Iterable[RangeImage]) -> Iterator[Sighting]:
+        """Look at each frame of a burst, starting from the face in the one before."""
+        face = None
+        for frame in frames:
+            sighting = self.look(frame, face)
+            face = sighting.face
+            yield sighting
 
     def _examine(self, frame: RangeImage, start: Fit) -> Face | None:
         patch = cut_patch(frame, start.pose)

@@ -20,7 +20,7 @@ GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
 # Coarse pixels look better to the network than they are: close strangers reach their scores too. So what such a
 # capture scores against itself is capped.
-COARSE_PIXEL_MM, COARSE_FRAME_NATS, COARSE_BURST_NATS = 1.5, 12.5, 13.5
+COARSE_PIXEL_MM, COARSE_CAP_NATS = 1.5, 18
 
 
 def counterpart(size: int) -> np.ndarray:
@@ -36,9 +36,7 @@ def nats(probes: np.ndarray, references: np.ndarray) -> np.ndarray:
 def embed(graph: Graph, surface: Surface) -> np.ndarray:
     template: np.ndarray = graph(surface.image()[None], surface.conditions()[None])[0][0]
     if surface.pixel_mm > COARSE_PIXEL_MM:
-        own_nats = float(nats(template, template))
-        cap_nats = COARSE_FRAME_NATS if surface.frames == 1 else COARSE_BURST_NATS
-        template *= (cap_nats / max(own_nats, cap_nats)) ** 0.5
+        template *= (COARSE_CAP_NATS / max(float(nats(template, template)), COARSE_CAP_NATS)) ** 0.5
     return template
 
 

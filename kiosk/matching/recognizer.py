@@ -57,11 +57,10 @@ class Recognizer:
     def faces(self, capture: Capture) -> list[Face]:
         """The usable face of each frame that has one. A burst in which frames repeat, or most are fakes, has none."""
         sightings: list[Sighting] = []
-        face, guard = None, StreamGuard()
-        for frame in capture.frames:
-            sightings.append(self.look(frame, face))
-            face = sightings[-1].face
-            if face and len(capture.frames) > 1 and not guard.fresh(frame):
+        guard = StreamGuard()
+        for frame, sighting in zip(capture.frames, self.finder.track(capture.frames), strict=True):
+            sightings.append(sighting)
+            if sighting.face and len(capture.frames) > 1 and not guard.fresh(frame):
                 raise Unusable(Spoof.REPEATED_FRAMES)
         usable = [sighting.face for sighting in sightings if sighting.face and sighting.usable]
         problems = [sighting.problem for sighting in sightings if sighting.face and sighting.problem]

@@ -5,6 +5,7 @@ import numpy as np
 from kiosk.simulation.head_model import HeadModel
 
 STRENGTHS = {"neutral": (0.0, 0.1), "mild": (0.25, 0.55), "severe": (0.6, 1.0)}
+UNRULY = "unruly"  # for training: two expressions at once, stronger here and weaker there
 EXPRESSIVE_SHARE = 0.4
 
 _SMILE = {"mouthSmile": 1, "cheekSquint": 0.5, "eyeSquint": 0.4, "mouthDimple": 0.2}
@@ -30,6 +31,9 @@ def draw_strength(rng: np.random.Generator) -> str:
 
 
 def draw_expression(model: HeadModel, rng: np.random.Generator, strength: str) -> np.ndarray:
+    if strength == UNRULY:
+        mixture = sum(draw_expression(model, rng, part) for part in ("mild", rng.choice(["mild", "severe"])))
+        return mixture * (0.85 + model.field(rng, {12: 0.2, 30: 0.25}, symmetry=0.8))
     amount = rng.uniform(*STRENGTHS[strength])
     weights = {name: amount * weight * rng.uniform(0.6, 1.2) for name, weight in _RECIPES[rng.integers(12)].items()}
     if rng.random() < 0.12:

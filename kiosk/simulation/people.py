@@ -7,9 +7,10 @@ from kiosk.simulation.head_model import HeadModel
 
 POPULATIONS = {
     "ict": "the head model's own people",
-    "wide": "those, stretched and smoothly deformed: what the models train on",
+    "wide": "those, stretched and smoothly deformed: what face finding trains on",
     "unfamiliar": "people who share an offset, and vary by kinds of deformation that training never sees",
     "lookalike": "people of one sex, age and origin, who differ less than the head model's do",
+    "kindred": "wide people who lie close together, about a centre far from the mean: what the matcher trains on",
 }
 _HEAD_CENTRE_MM = np.array([0, 0, 60], np.float32)
 # A shared sex, age and origin fix most of the first few components, and a little of the rest.
@@ -26,18 +27,23 @@ def draw_head(model: HeadModel, rng: np.random.Generator, population: str, kin: 
         weights = 0.8 * weights + 0.7 * shared.standard_normal(len(weights))
     elif population == "lookalike":
         weights = LOOKALIKE_SPREAD * weights + 0.8 * shared.standard_normal(len(weights))
+    elif population == "kindred":
+        spread, remoteness = shared.uniform([0.42, 0.3], [0.85, 1.4])
+        weights = spread * weights + remoteness * shared.standard_normal(len(weights))
     head = model.mean + np.tensordot(weights.astype(np.float32), model.identity, 1)
     if population == "wide":
         head = _widened(model, head, rng)
+    elif population == "kindred":
+        head = _widened(model, _widened(model, head, shared), rng, spread * shared.random())
     elif population == "unfamiliar":
         head = head + _sculpting(model, shared, 1.2) + _sculpting(model, rng, 0.6)
     return Pose.between(model.mean[model.face], head[model.face]).to_face(head).astype(np.float32)
 
 
-def _widened(model: HeadModel, head: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    strength = rng.uniform(0, 1.6)
+def _widened(model: HeadModel, head: np.ndarray, rng: np.random.Generator, share: float = 1) -> np.ndarray:
+    strength = share * rng.uniform(0, 1.6)
     head = head + strength * model.field(rng, {6: 0.35, 12: 0.7, 25: 1.5}, symmetry=0.7)
-    stretch = rng.lognormal(0, 0.035) * rng.lognormal(0, [0.03, 0.03, 0.07])
+    stretch = (rng.lognormal(0, 0.035) * rng.lognormal(0, [0.03, 0.03, 0.07])) ** share
     return (head - _HEAD_CENTRE_MM) * stretch + _HEAD_CENTRE_MM
 
 

@@ -46,6 +46,10 @@ class Profile:
         names = "focal_px", "grain_px", "blur_px", "disparity_step_px"
         return replace(self, shape=shape, **{name: getattr(self, name) / factor for name in names})
 
+    def filtered(self, sigma_px: float) -> "Profile":
+        """The same sensor behind a driver that smooths its depth, which turns grain into blotches."""
+        return replace(self, grain_px=np.hypot(self.grain_px, sigma_px), blur_px=np.hypot(self.blur_px, sigma_px))
+
     def varied(self, rng: np.random.Generator) -> "Profile":
         """A sensor of the same family that nobody has built."""
         names = "noise_mm", "grain_px", "blur_px", "grazing", "holes", "multipath"

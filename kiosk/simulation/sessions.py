@@ -26,7 +26,7 @@ class Setting:
     frames: int = 1
     population: str = "ict"
     kin: int = 0
-    expression: str | None = None  # a key of STRENGTHS; None draws one
+    expression: str | None = None  # a key of STRENGTHS, or UNRULY; None draws one
     turn_deg: float = 20  # yaw is uniform within this, and pitch and roll within 0.6 and 0.3 of it
     sway_deg: float = 1  # the turn from one frame to the next
     distance_mm: tuple[float, float] | None = None  # None is the sensor's standing range
@@ -35,6 +35,7 @@ class Setting:
     hands: float = 0.05  # the chance of a hand by the face
     covered: bool = False  # a hand over the face
     prop: str | None = None  # a spoof or object in the person's place
+    style: dress.Style | None = None  # hair, beard and glasses, in place of the person's own
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Studio:
         neutral, style = self.person(person_seed, setting.population, setting.kin)
         head = neutral + draw_expression(self.model, rng, setting.expression or draw_strength(rng))
         head *= 1 + rng.normal(0, 0.003)  # no two sensors are calibrated quite alike
-        moving, still = dress.dressed(self.model, head, style, rng), dress.body(rng)
+        moving, still = dress.dressed(self.model, head, setting.style or style, rng), dress.body(rng)
         if setting.prop:
             moving, still = props.prop(setting.prop, self.model, moving, rng), []
         if setting.covered:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # each core runs its own process
 
-SCENES, DECOYS, IDENTITIES, VISITS = 16_000, 9_000, 8_000, 36_000
-SCOUT_STEPS, INSPECTOR_STEPS, EMBEDDER_STEPS = 7_000, 10_000, 20_000
+SCENES, DECOYS, VISITS, KIN = 16_000, 9_000, 36_000, 900
+SCOUT_STEPS, INSPECTOR_STEPS, EMBEDDER_STEPS = 7_000, 10_000, 13_000
 
 
 def rebuild(head_model: Path, folder: Path, seed: int, share: float, scratch: Path) -> None:
@@ -17,13 +17,13 @@ def rebuild(head_model: Path, folder: Path, seed: int, share: float, scratch: Pa
 
     from kiosk.training import calibration
     from kiosk.training.embedder import train_embedder
-    from kiosk.training.identities import Identities
     from kiosk.training.inspector import train_inspector
+    from kiosk.training.kin import KIN_SIZE, draw_relative
     from kiosk.training.papers.shipped import fit_shipped
     from kiosk.training.reference import build_reference
     from kiosk.training.scenes import draw_scene
     from kiosk.training.scout import train_scout
-    from kiosk.training.surfaces import draw_decoys, draw_identity, draw_surfaces
+    from kiosk.training.surfaces import draw_decoys, draw_surfaces
     from kiosk.training.world import joined, studio, tabulate
 
     def part(count: int) -> int:
@@ -33,11 +33,11 @@ def rebuild(head_model: Path, folder: Path, seed: int, share: float, scratch: Pa
     build_reference(studio(head_model).model, folder, seed)
     scenes = tabulate(partial(draw_scene, head_model, seed), part(SCENES), scratch / "scenes")
     train_scout(scenes, folder, seed, part(SCOUT_STEPS))
-    exact = tabulate(partial(draw_identity, head_model, folder, seed), part(IDENTITIES), scratch / "identities")
     surfaces = tabulate(partial(draw_surfaces, head_model, folder, seed), part(VISITS), scratch / "surfaces")
     decoys = tabulate(partial(draw_decoys, head_model, folder, seed), part(DECOYS), scratch / "decoys")
     train_inspector(joined([surfaces, decoys]), folder, seed, part(INSPECTOR_STEPS))
-    train_embedder(surfaces, Identities(exact["exact"]), folder, seed, part(EMBEDDER_STEPS))
+    draw = partial(draw_relative, head_model, folder, seed)
+    train_embedder(tabulate(draw, part(KIN) * KIN_SIZE, scratch / "relatives"), folder, seed, part(EMBEDDER_STEPS))
     draw = partial(calibration.draw_lookalike, head_model, folder, seed)
     calibration.calibrate(tabulate(draw, calibration.PEOPLE * len(calibration.CONDITIONS), scratch / "kin"), folder)
     fit_shipped(folder, head_model, seed)

@@ -7,42 +7,38 @@ from pathlib import Path
 
 import numpy as np
 
-from kiosk.face.finder import FaceFinder
-from kiosk.face.surface import merge
 from kiosk.graphs import ModelFolder
 from kiosk.matching import default
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 from kiosk.training.export import write_model
+from kiosk.training.kin import fused
 from kiosk.training.world import FIRST_PERSON, Table, studio
 
-PEOPLE = 250  # of each kin, who share one sensor and one way of standing
+PEOPLE = 400  # of each kin, who share one sensor and one way of standing
 CONDITIONS = [
-    ("tof", Setting(turn_deg=8)),
-    ("tof", Setting(turn_deg=35)),
-    ("tof", Setting(frames=4)),
-    ("d435", Setting()),
-    ("d435", Setting(frames=4)),
-    ("d435", Setting(frames=8, sway_deg=10)),
-    ("d415", Setting(frames=4)),
-    ("scanner", Setting()),
+    (PROFILES["tof"], Setting(turn_deg=8)),
+    (PROFILES["tof"], Setting(turn_deg=35)),
+    (PROFILES["tof"], Setting(frames=4)),
+    (PROFILES["d435"], Setting()),
+    (PROFILES["d435"], Setting(frames=4)),
+    (PROFILES["d435"], Setting(frames=8, sway_deg=10)),
+    (PROFILES["d415"], Setting(frames=4)),
+    (PROFILES["scanner"], Setting()),
+    (PROFILES["tof"].filtered(1), Setting()),
+    (PROFILES["tof"].filtered(1), Setting(frames=4)),
 ]
 
-_finder = cache(lambda folder: FaceFinder(ModelFolder(folder)))
 _graph = cache(lambda folder: ModelFolder(folder).graph(default.GRAPH))
 
 
 def draw_lookalike(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
     kin = number // PEOPLE
-    sensor, setting = CONDITIONS[kin]
+    profile, setting = CONDITIONS[kin]
     setting = replace(setting, population="lookalike", kin=100 + kin, bystanders=0, window_mm=140)
-    visit = studio(head_model).visit(3 * FIRST_PERSON + number, seed, PROFILES[sensor], setting)
-    sightings = [_finder(folder).look(frame) for frame in visit.capture.frames]
-    faces = [sighting.face for sighting in sightings if sighting.face and sighting.usable]
-    if not faces:
-        return []
-    surface = merge([face.surface for face in faces], [face.pose for face in faces])
-    return [{"template": default.embed(_graph(folder), surface), "kin": np.array(kin)}]
+    visit = studio(head_model).visit(3 * FIRST_PERSON + number, seed, profile, setting)
+    surface = fused(folder, visit)
+    return [{"template": default.embed(_graph(folder), surface), "kin": np.array(kin)}] if surface else []
 
 
 def calibrate(lookalikes: Table, folder: Path) -> None:

@@ -12,9 +12,9 @@ from kiosk.face.inspector import Kind
 from kiosk.face.landmarks import NAMES
 from kiosk.face.reference import Reference
 from kiosk.graphs import ModelFolder
-from kiosk.training.identities import warps
 from kiosk.training.layers import Trunk, descend, export, images, surface_inputs
 from kiosk.training.surfaces import UNSURE
+from kiosk.training.warps import warps
 from kiosk.training.world import Table
 
 _MIRRORED = [NAMES.index(name.replace("right", "?").replace("left", "right").replace("?", "left")) for name in NAMES]
@@ -23,7 +23,8 @@ _MIRRORED = [NAMES.index(name.replace("right", "?").replace("left", "right").rep
 class InspectorNet(nn.Module):
     def __init__(self, mean_landmarks_mm: np.ndarray) -> None:
         super().__init__()
-        self.trunk, self.head = Trunk(), nn.Linear(2 * Trunk.SUMMARY, len(Kind) + 1 + 3 * len(NAMES))
+        self.trunk = Trunk()
+        self.head = nn.Linear(2 * self.trunk.summary, len(Kind) + 1 + 3 * len(NAMES))
         self.head.weight.data *= 0.1
         self.register_buffer("mean_mm", torch.from_numpy(mean_landmarks_mm))
 
@@ -42,15 +43,15 @@ def train_inspector(surfaces: Table, folder: Path, seed: int, steps: int) -> Non
     torch.manual_seed(seed)
     network = InspectorNet(Reference.load(ModelFolder(folder)).landmarks_mm)
     rng = np.random.default_rng([seed, 15])
-    single = np.flatnonzero((surfaces["conditions"][:, 1] == 0) & (surfaces["kind"] != UNSURE))
+    labelled = np.flatnonzero(surfaces["kind"] != UNSURE)
 
     def losses(_: float) -> dict[str, Tensor]:
-        rows = rng.choice(single, 64)
+        rows = rng.choice(labelled, 64)
         image = images(surfaces["heights"][rows], surfaces["weights"][rows])
         kind, noise_mm, marks, told = (torch.from_numpy(surfaces[name][rows]) for name in _COLUMNS)
         image[::2], marks[::2] = image[::2].flip(-1), marks[::2, _MIRRORED] * torch.tensor([-1, 1, 1])
         # Real faces and sensors stray from simulated ones. Where a surface is warped, its landmarks are unknown.
-        image[:12, 0] += warps(rng, 12) * 2.5
+        image[:12, 0] += warps(12) * 2.5
         logits, log_noise, found = network.raw(image, told)
         placed = (kind == Kind.LIVE) & (torch.arange(len(rows)) >= 12)
         return {

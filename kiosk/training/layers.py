@@ -24,40 +24,47 @@ def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class Trunk(nn.Module):
-    """From a registered surface to a 16×16 map of features, and a summary of the whole."""
-
-    WIDTH, SUMMARY = 32, 256
-
-    def __init__(self) -> None:
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.first = nn.Conv2d(3, 16, 4, 2, 1)
-        self.place = nn.Parameter(torch.zeros(1, 16, 32, 32))  # a registered pixel always shows the same part
-        self.near = nn.Sequential(nn.ReLU(inplace=True), convolution(16, 32, 2), convolution(32, self.WIDTH))
-        self.far = nn.Sequential(
-            convolution(self.WIDTH, 48, 2), convolution(48, 48), nn.Conv2d(48, 24, 1), nn.Flatten()
-        )
-        self.told = nn.Linear(3, self.SUMMARY)
-        self.gather = nn.Linear(24 * 64, self.SUMMARY)
-        self.think = nn.Sequential(
-            nn.BatchNorm1d(self.SUMMARY), nn.ReLU(), nn.Linear(self.SUMMARY, self.SUMMARY), nn.ReLU()
-        )
+        norm = nn.BatchNorm2d(width)
+        norm.weight.data *= 0.3
+        self.branch = nn.Sequential(convolution(width, width), nn.Conv2d(width, width, 3, 1, 1, bias=False), norm)
 
-    def forward(self, image: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, features: Tensor) -> Tensor:
+        return (features + self.branch(features)).relu()
+
+
+class Trunk(nn.Module):
+    """From a registered surface and any further maps to a 16×16 map of features, and a summary of the whole."""
+
+    def __init__(self, maps: int = 0, width: int = 32, deep: int = 48, blocks: int = 0, summary: int = 256) -> None:
+        super().__init__()
+        self.width, self.summary = width, summary
+        self.first = nn.Conv2d(3 + maps, width // 2, 4, 2, 1)
+        self.place = nn.Parameter(torch.zeros(1, width // 2, 32, 32))  # a registered pixel always shows the same part
+        self.near = nn.Sequential(nn.ReLU(inplace=True), convolution(width // 2, width, 2), convolution(width, width))
+        body = [_Residual(deep) for _ in range(blocks)] or [convolution(deep, deep)]
+        self.far = nn.Sequential(convolution(width, deep, 2), *body, nn.Conv2d(deep, 24, 1), nn.Flatten())
+        self.told = nn.Linear(3, summary)
+        self.gather = nn.Linear(24 * 64, summary)
+        self.think = nn.Sequential(nn.BatchNorm1d(summary), nn.ReLU(), nn.Linear(summary, summary), nn.ReLU())
+
+    def forward(self, image: Tensor, conditions: Tensor, *maps: Tensor) -> tuple[Tensor, Tensor]:
         heights, weights = image[:, :1], image[:, 1:]
         seen = (weights * 10).clamp(max=1)
-        inputs = torch.cat([heights * seen / 3, weights * 2 - 1, seen], dim=1)
+        inputs = torch.cat([heights * seen / 3, weights * 2 - 1, seen, *maps], dim=1)
         with half_precision(self):
             first = self.first(inputs.contiguous(memory_format=torch.channels_last))
             near = self.near(first + self.place.to(first.dtype))
             gathered = self.gather(self.far(near))
         summary = gathered.float() + self.told(conditions)
-        return near.float(), torch.cat([self.think(summary), summary], dim=1)
+        return near, torch.cat([self.think(summary), summary], dim=1)
 
 
-def images(heights: np.ndarray, weights: np.ndarray) -> Tensor:
+def images(heights: np.ndarray | Tensor, weights: np.ndarray | Tensor) -> Tensor:
     """`Surface.image` for a batch of a table's rows."""
-    return torch.stack([torch.from_numpy(heights).float(), torch.from_numpy(weights).float() / 255], dim=1)
+    return torch.stack([torch.as_tensor(heights).float(), torch.as_tensor(weights) / 255], dim=1)
 
 
 def _matrix(weight: Tensor) -> Tensor:
@@ -74,7 +81,7 @@ def descend(network: nn.Module, losses: Callable[[float], dict[str, Tensor]], st
     hidden = {
         weight: _matrix(weight.data)
         for name, weight in network.named_parameters()
-        if name.startswith("trunk") and name.endswith("weight") and weight.ndim > 1 and weight.shape[1] > 3
+        if "trunk" in name and name.endswith("weight") and weight.ndim > 1 and weight.shape[1] > 4
     }
     rest = [weight for weight in network.parameters() if weight not in hidden]
     optimisers = [torch.optim.AdamW(rest, rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)]
@@ -102,6 +109,15 @@ def descend(network: nn.Module, losses: Callable[[float], dict[str, Tensor]], st
     network.eval()
 
 
+def _halve(graph: onnx.GraphProto) -> None:
+    """Store large weights in 16 bits. The runtime widens them once, as it loads."""
+    for weight in graph.initializer:
+        if len(weight.raw_data) > 2**18:
+            name, stored = weight.name, f"{weight.name}.half"
+            weight.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weight).astype("f2"), stored))
+            graph.node.insert(0, onnx.helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
+
+
 def export(network: nn.Module, folder: Path, name: str, inputs: dict[str, Tensor], free: dict[int, str]) -> None:
     """Write a graph, in whose inputs the axes in `free` may have any size."""
     packed = io.BytesIO()
@@ -117,6 +133,7 @@ def export(network: nn.Module, folder: Path, name: str, inputs: dict[str, Tensor
         )
     model = onnx.load_from_string(packed.getvalue())
     onnx.helper.strip_doc_string(model)
+    _halve(model.graph)
     write_model(folder, name, model.SerializeToString())
 
 

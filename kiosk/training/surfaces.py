@@ -1,23 +1,20 @@
-"""Examples for the inspector and the embedder: registered surfaces of people, fakes, objects and failed fits."""
+"""Examples for the inspector: registered surfaces of people, fakes, objects and failed fits."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from kiosk.face import grid, scout
+from kiosk.face import scout
 from kiosk.face.inspector import Kind
 from kiosk.face.patch import cut_patch
 from kiosk.face.reference import Reference
 from kiosk.face.register import Fit, Registrar
-from kiosk.face.surface import Surface, merge
+from kiosk.face.surface import Surface
 from kiosk.graphs import ModelFolder
-from kiosk.simulation.people import draw_head
 from kiosk.simulation.props import OBJECTS, SPOOFS
-from kiosk.simulation.sensors import Profile
 from kiosk.simulation.sessions import Setting
-from kiosk.training.reference import exact_distances
 from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, studio
 
 UNSURE = -1  # a fit that is neither good nor clearly failed
@@ -34,19 +31,6 @@ def _scout(folder: Path) -> scout.Scout:
     return scout.Scout(ModelFolder(folder).graph(scout.FILE), least_logit=-4)
 
 
-def _exact_heights(head_model: Path, folder: Path, head: np.ndarray) -> np.ndarray:
-    base = np.linalg.norm(_registrar(folder).reference.points_mm - grid.rays()[0], axis=-1)
-    return (exact_distances(studio(head_model).model, head) - base).clip(-25, 25).astype(np.float16)
-
-
-def draw_identity(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
-    """A neutral face, as a perfect sensor and a perfect registration would give it."""
-    head = draw_head(
-        studio(head_model).model, np.random.default_rng([seed, 12, number]), "wide" if number % 2 else "ict"
-    )
-    return [{"exact": _exact_heights(head_model, folder, head)}]
-
-
 def _setting(rng: np.random.Generator) -> tuple[Setting, Kind]:
     setting = Setting(population=rng.choice(["wide", "wide", "ict"]), window_mm=135, bystanders=0, hands=0.08)
     setting = replace(setting, turn_deg=rng.choice([10, 22, 35, 48]), sway_deg=rng.choice([0.3, 1, 2, 5, 12]))
@@ -59,37 +43,31 @@ def _setting(rng: np.random.Generator) -> tuple[Setting, Kind]:
         return replace(setting, prop="print_with_nose", frames=2), Kind.FAKE
     if luck < 0.22:
         return replace(setting, covered=True), Kind.COVERED
-    return replace(setting, frames=rng.choice([1, 2, 4, 9], p=[0.6, 0.04, 0.33, 0.03])), Kind.LIVE
+    return replace(setting, frames=rng.choice([1, 2, 3], p=[0.6, 0.04, 0.36])), Kind.LIVE
 
 
-def _row(
-    profile: Profile, distance_mm: float, exact: np.ndarray, surface: Surface, label: int, landmarks_mm: np.ndarray
-) -> Table:
+def _row(noise_mm: float, surface: Surface, label: int, landmarks_mm: np.ndarray) -> Table:
     return {
         "heights": surface.heights_mm.astype(np.float16),
         "weights": np.rint(surface.weights * 255).astype(np.uint8),
         "conditions": surface.conditions(),
-        "exact": exact,
         "kind": np.array(label),
-        "noise_mm": np.array(profile.sigma_mm(distance_mm), np.float32),
-        "blur_mm": np.array(np.hypot(profile.blur_px, 0.45) * surface.pixel_mm, np.float32),
+        "noise_mm": np.array(noise_mm, np.float32),
         "landmarks": landmarks_mm.astype(np.float32),
     }
 
 
 def draw_surfaces(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
-    """One visit: a row for each frame, and one for their fusion."""
+    """One visit: a row for each frame."""
     rng, registrar = np.random.default_rng([seed, 13, number]), _registrar(folder)
     profile, distance_mm = draw_sensor(rng, finest_mm=1.2, far_share=0.14)
     setting, kind = _setting(rng)
     person = 2 * FIRST_PERSON + number // 2
     visit = studio(head_model).visit(person, seed * 10**6 + number, profile, replace(setting, distance_mm=distance_mm))
-    exact = _exact_heights(head_model, folder, studio(head_model).person(person, setting.population, 0)[0])
     noise_mm = profile.sigma_mm(distance_mm[0])
 
-    row = partial(_row, profile, distance_mm[0], exact)
-    rows, good = [], []
-    for index, (frame, truth) in enumerate(zip(visit.capture.frames, visit.poses, strict=True)):
+    rows = []
+    for frame, truth in zip(visit.capture.frames, visit.poses, strict=True):
         astray = rng.random() < (0.05 if kind == Kind.LIVE else 0.5 * (kind == Kind.NOT_A_FACE))
         start = truth.moved(rng.normal(0, 0.3 if astray else 0.08, 3), rng.normal(0, [32, 40, 12] if astray else 3, 3))
         patch = cut_patch(frame, start)
@@ -99,12 +77,7 @@ def draw_surfaces(head_model: Path, folder: Path, seed: int, number: int) -> lis
         label = int(kind)
         if kind == Kind.LIVE and error_mm > _GOOD_FIT_MM:
             label = Kind.NOT_A_FACE if error_mm > _FAILED_FIT_MM else UNSURE
-        if label == Kind.LIVE:
-            good.append((surface, pose))
-        if index < 3:  # further frames of a visit teach little
-            rows.append(row(surface, label, pose.to_face(truth.to_camera(visit.landmarks_mm))))
-    if len(good) > 1:
-        rows.append(row(merge([surface for surface, _ in good], [pose for _, pose in good]), Kind.LIVE, 0 * marks))
+        rows.append(_row(noise_mm, surface, label, pose.to_face(truth.to_camera(visit.landmarks_mm))))
     return rows
 
 
@@ -117,10 +90,10 @@ def draw_decoys(head_model: Path, folder: Path, seed: int, number: int) -> list[
     visit = studio(head_model).visit(4 * FIRST_PERSON + number // 50, seed * 10**6 + number, profile, setting)
     frame = visit.capture.frames[0]
     found = [one for slab in _scout(folder).candidates(frame) for one in slab]
-    rows, nobody = [], np.zeros(grid.SHAPE, np.float16)
+    rows = []
     for candidate in sorted(found, key=lambda one: -one.logit)[:3]:
         patch = cut_patch(frame, candidate.pose)
         surface = registrar.surface(patch, registrar.fit(patch, Fit(candidate.pose)).pose)
         marks = registrar.reference.landmarks_mm
-        rows.append(_row(profile, float(candidate.pose.origin_mm[2]), nobody, surface, Kind.NOT_A_FACE, marks))
+        rows.append(_row(profile.sigma_mm(candidate.pose.origin_mm[2]), surface, Kind.NOT_A_FACE, marks))
     return rows

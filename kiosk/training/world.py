@@ -46,7 +46,7 @@ def _draw_part(draw: Callable[[int], list[Table]], numbers: range, path: Path) -
 def tabulate(draw: Callable[[int], list[Table]], count: int, cache_dir: Path, part: int = 250) -> Table:
     """The rows of `draw(0)` to `draw(count − 1)`, by column. Parts already in the folder are not drawn again."""
     cache_dir.mkdir(parents=True, exist_ok=True)
-    parts = {cache_dir / f"{start}.npz": range(start, start + part) for start in range(0, count, part)}
+    parts = {cache_dir / f"{start}.npz": range(start, min(start + part, count)) for start in range(0, count, part)}
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         for job in [
             pool.submit(_draw_part, draw, numbers, path) for path, numbers in parts.items() if not path.exists()

@@ -38,7 +38,7 @@ def test_no_impostor_is_accepted_in_any_pose(recognizer, scores):
 def test_frontal_frames_are_usable_and_most_pairs_match(scores, frontal_accepted):
     matrix, _, frontal = scores
     assert np.mean(np.isfinite(matrix.diagonal()[frontal])) >= 0.95
-    assert frontal_accepted > 0.5
+    assert frontal_accepted > 0.65
 
 
 @pytest.mark.xfail(strict=True, reason="a goal not yet met at a safe threshold; see the model card")

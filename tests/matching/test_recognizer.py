@@ -42,8 +42,13 @@ def test_a_stored_surface_gives_a_matching_template(recognizer, visits):
 
 
 def test_a_burst_earns_more_than_its_first_frame(recognizer, visits):
-    singles = np.stack([recognizer.encode(stage.capture(who, 2, frames=1)) for who in stage.PEOPLE])
-    assert np.trace(recognizer.scores(*visits)) > np.trace(recognizer.scores(visits[0], singles))
+    def own_scores(frames):
+        probes = [[recognizer.encode(stage.capture(who, seed, frames)) for who in stage.PEOPLE] for seed in range(2, 8)]
+        return np.array([recognizer.scores(visits[0], np.stack(visit)).diagonal() for visit in probes])
+
+    bursts, singles = own_scores(4), own_scores(1)
+    assert bursts.mean() > singles.mean()
+    assert bursts.min() > singles.min()
 
 
 def test_prints_rooms_and_repeated_frames_get_no_template(recognizer):

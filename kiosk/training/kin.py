@@ -1,0 +1,100 @@
+"""Examples for the embedder: groups of close kin, each of whom visits a kiosk several times."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from kiosk.capture.frame import Camera, RangeImage
+from kiosk.face import grid
+from kiosk.face.finder import FaceFinder
+from kiosk.face.patch import cut_patch
+from kiosk.face.pose import Pose
+from kiosk.face.register import Fit, Registrar
+from kiosk.face.surface import HEIGHT_LIMIT_MM, Surface, merge
+from kiosk.graphs import ModelFolder
+from kiosk.simulation.dress import Style
+from kiosk.simulation.expressions import UNRULY
+from kiosk.simulation.head_model import HeadModel
+from kiosk.simulation.mesh import Mesh
+from kiosk.simulation.raster import render
+from kiosk.simulation.sensors import Profile
+from kiosk.simulation.sessions import Setting, Visit
+from kiosk.training.reference import exact_distances
+from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, studio
+
+KIN_SIZE, VISITS = 48, 4
+_FIRST_KIN = 1000  # benchmarks and the calibration use smaller numbers
+_TRIES = 4 * VISITS
+
+_finder = cache(lambda folder: FaceFinder(ModelFolder(folder)))
+
+
+def fused(folder: Path, visit: Visit) -> Surface | None:
+    """What the matcher would be given of that visit."""
+    faces = [seen.face for seen in _finder(folder).track(visit.capture.frames) if seen.face and seen.usable]
+    return merge([face.surface for face in faces], [face.pose for face in faces]) if faces else None
+
+
+def _exact_heights(model: HeadModel, registrar: Registrar, head: np.ndarray) -> np.ndarray:
+    """A neutral head with no sensor's faults, in the pose on which registration settles."""
+    camera, truth = Camera(400, 400, 80, 85), Pose.facing(np.array([0, 0, 600]), np.zeros(3))
+    mesh = Mesh(head, model.triangles, np.zeros(len(head), np.uint8)).placed(truth)
+    pose = registrar.fit(cut_patch(RangeImage(render([mesh], camera, (170, 160))[0], camera), truth), Fit(truth)).pose
+    base = np.linalg.norm(registrar.reference.points_mm - grid.rays()[0], axis=-1)
+    return (exact_distances(model, pose.to_face(mesh.vertices)) - base).clip(-HEIGHT_LIMIT_MM, HEIGHT_LIMIT_MM)
+
+
+def _draw_kiosk(rng: np.random.Generator) -> tuple[Profile, float]:
+    """A sensor, and a distance at which it would give verdicts."""
+    while True:
+        profile, (distance_mm, _) = draw_sensor(rng, finest_mm=1.3, far_share=0.06)
+        if rng.random() < (0.6 if profile.multipath else 0.1):
+            profile = profile.filtered(rng.uniform(0.5, 1.4))
+            profile = replace(profile, noise_mm=profile.noise_mm * rng.uniform(0.55, 1.1))
+        if profile.sigma_mm(distance_mm) < 3 and 300 < distance_mm < 3.5 * profile.focal_px:
+            return profile, distance_mm
+
+
+def _draw_setting(rng: np.random.Generator, kin: int, distance_mm: float) -> Setting:
+    return Setting(
+        frames=rng.choice([1, 2, 4, 8], p=[0.44, 0.04, 0.48, 0.04]),
+        population="kindred",
+        kin=kin,
+        expression=UNRULY if rng.random() < 0.2 else None,
+        turn_deg=rng.choice([10, 20, 20, 35]),
+        sway_deg=rng.choice([0.3, 1, 1, 2, 5, 12]),
+        distance_mm=(0.8 * distance_mm, 1.2 * distance_mm),
+        window_mm=130,
+        bystanders=0,
+        style=Style.draw(rng),  # afresh at each visit, or the network learns to know people by their hair
+    )
+
+
+def draw_relative(head_model: Path, folder: Path, seed: int, number: int) -> list[Table]:
+    """One person's visits. Three groups in four share a kiosk, and the rest meet another sensor at each visit."""
+    group, person = number // KIN_SIZE, (5 + seed) * FIRST_PERSON + number
+    shared, rng = np.random.default_rng([seed, 18, group]), np.random.default_rng([seed, 19, number])
+    kin, kiosk, roaming = _FIRST_KIN + seed * FIRST_PERSON + group, _draw_kiosk(shared), shared.random() < 0.25
+    surfaces, blurs_mm = [], []
+    for attempt in range(_TRIES):
+        profile, distance_mm = _draw_kiosk(rng) if roaming else kiosk
+        visit = studio(head_model).visit(person, attempt, profile, _draw_setting(rng, kin, distance_mm))
+        if surface := fused(folder, visit):
+            surfaces.append(surface)
+            blurs_mm.append(np.hypot(profile.blur_px, 0.6) * surface.pixel_mm)
+        if len(surfaces) == VISITS:
+            break
+    else:
+        return []
+    head = studio(head_model).person(person, "kindred", kin)[0]
+    row: Table = {
+        "heights": np.array([surface.heights_mm for surface in surfaces], np.float16),
+        "weights": np.rint([255 * surface.weights for surface in surfaces]).astype(np.uint8),
+        "conditions": np.array([surface.conditions() for surface in surfaces]),
+        "blur_mm": np.array(blurs_mm, np.float32),
+        "exact": _exact_heights(studio(head_model).model, _finder(folder).registrar, head).astype(np.float16),
+        "group": np.array(group),
+    }
+    return [row]
