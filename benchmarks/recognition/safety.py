@@ -5,16 +5,16 @@ from functools import partial
 import numpy as np
 
 from benchmarks.recognition.common import each, encode, heading, recognizer, row, score_matrix, visit
-from kiosk.simulation.dress import Style
+from kiosk.simulation.dress import MUFFLED
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 
 PEOPLE = 300
-FIRST_KIN = 10  # kin 0 to 4 shaped the cap on coarse pixels, so they no longer count as unseen
+FIRST_KIN = 20  # lower numbers shaped the calibration's conditions, so they do not count as unseen
 CROWDS = {
     "Unfamiliar people": ("unfamiliar", None),
     "Look-alikes": ("lookalike", None),
-    "Look-alikes who dress alike": ("lookalike", Style(20, fringe=True, long_hair=True, beard_mm=4, glasses=True)),
+    "Look-alikes who dress alike": ("lookalike", MUFFLED),
 }
 
 

@@ -18,9 +18,7 @@ from kiosk.graphs import Graph, ModelFolder
 
 GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
-# Coarse pixels look better to the network than they are: close strangers reach their scores too. So what such a
-# capture scores against itself is capped.
-COARSE_PIXEL_MM, COARSE_CAP_NATS = 1.5, 18
+MOST_NATS = 16  # the network overrates captures that score more against themselves: close strangers score high too
 
 
 def counterpart(size: int) -> np.ndarray:
@@ -35,8 +33,7 @@ def nats(probes: np.ndarray, references: np.ndarray) -> np.ndarray:
 
 def embed(graph: Graph, surface: Surface) -> np.ndarray:
     template: np.ndarray = graph(surface.image()[None], surface.conditions()[None])[0][0]
-    if surface.pixel_mm > COARSE_PIXEL_MM:
-        template *= (COARSE_CAP_NATS / max(float(nats(template, template)), COARSE_CAP_NATS)) ** 0.5
+    template *= (MOST_NATS / max(float(nats(template, template)), MOST_NATS)) ** 0.5
     return template
 
 

@@ -29,6 +29,9 @@ class Style:
         return cls(hair_mm, rng.random() < 0.3, rng.random() < 0.3, beard_mm, rng.random() < 0.15)
 
 
+MUFFLED = Style(20, fringe=True, long_hair=True, beard_mm=4, glasses=True)  # leaves little to tell people apart by
+
+
 def dressed(model: HeadModel, head: np.ndarray, style: Style, rng: np.random.Generator) -> list[Mesh]:
     """The head first, then what it wears."""
     around, height = np.abs(model.bearing_deg), model.mean[:, 1]

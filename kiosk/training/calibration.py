@@ -9,6 +9,7 @@ import numpy as np
 
 from kiosk.graphs import ModelFolder
 from kiosk.matching import default
+from kiosk.simulation.dress import MUFFLED
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 from kiosk.training.export import write_model
@@ -27,6 +28,10 @@ CONDITIONS = [
     (PROFILES["scanner"], Setting()),
     (PROFILES["tof"].filtered(1), Setting()),
     (PROFILES["tof"].filtered(1), Setting(frames=4)),
+    # Strangers score highest on middling captures, and some kin much more than others, so those get more groups.
+    *[(PROFILES["d435"], Setting(frames, turn_deg=30)) for frames in (1, 4)],
+    *[(PROFILES[name], Setting(style=MUFFLED, turn_deg=30)) for name in ("scanner", "d415", "d435", "tof")],
+    (PROFILES["d435"], Setting(frames=4, style=MUFFLED)),
 ]
 
 _graph = cache(lambda folder: ModelFolder(folder).graph(default.GRAPH))
