@@ -21,6 +21,7 @@ class Style:
     long_hair: bool
     beard_mm: float
     glasses: bool
+    dark_mm: tuple[float, float] | None = None  # from above to below: a band across the face that returns no depth
 
     @classmethod
     def draw(cls, rng: np.random.Generator) -> "Style":
@@ -30,6 +31,7 @@ class Style:
 
 
 MUFFLED = Style(20, fringe=True, long_hair=True, beard_mm=4, glasses=True)  # leaves little to tell people apart by
+DARK_EYES, DARK_MOUTH = (Style(10, False, False, 0, False, band) for band in [(-50, -20), (25, 60)])
 
 
 def dressed(model: HeadModel, head: np.ndarray, style: Style, rng: np.random.Generator) -> list[Mesh]:
@@ -45,6 +47,8 @@ def dressed(model: HeadModel, head: np.ndarray, style: Style, rng: np.random.Gen
     beard *= (around < 85) * (model.part == 0) * style.beard_mm * rng.uniform(0.7, 1.3)
     grown = head + model.normals * ((hair + beard) * (1 + 0.18 * lumps[:, 1]))[:, None]
     materials = np.select([cover > 0.5, model.part == 3], [Material.HAIR, Material.GLOSSY]).astype(np.uint8)
+    if style.dark_mm:
+        materials[(style.dark_mm[0] < height) & (height < style.dark_mm[1]) & (around < 45)] = Material.DARK
     meshes = [Mesh(grown.astype(np.float32), model.triangles, materials)]
     if style.long_hair:
         meshes.append(_long_hair(np.abs(head[model.face, 0]).max(), rng))

@@ -15,6 +15,7 @@ class Material(IntEnum):
     PLAIN = 0
     HAIR = 1
     GLOSSY = 2  # eyes and lenses
+    DARK = 3  # absorbs infrared
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ class Sensor:
             steps = profile.focal_px * profile.baseline_mm / profile.disparity_step_px
             measured = steps / np.rint(steps / measured).clip(1)
         luck = 0.9 * self._patchiness + 0.44 * noise
-        lost = ~solid | (facing < profile.grazing * (1 + 0.3 * luck))
+        lost = ~solid | (materials == Material.DARK) | (facing < profile.grazing * (1 + 0.3 * luck))
         lost |= luck < -np.sqrt(-1.35 * np.log(profile.holes))  # close to the normal quantile, in its tail
         lost |= (materials == Material.HAIR) & (luck < self._hair_loss)
         lost |= (materials == Material.GLOSSY) & (luck < self._gloss_loss)
