@@ -18,8 +18,6 @@ from kiosk.access.attempt import PAUSE_FRAMES, Attempt
 from kiosk.access.burst import FRAMES
 from kiosk.access.policy import TRY_SHARES, Policy
 from kiosk.access.verdicts import Decision, Reason
-from kiosk.face.face import Sighting
-from kiosk.face.problems import Hint
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 
@@ -43,7 +41,7 @@ def person(sensor: str, number: int) -> tuple[list[np.ndarray | None], Tries]:
         if faces := attempt.see(sighting):
             attempt.match(faces)
             for _ in range(PAUSE_FRAMES):  # nothing is taken from these, so they are not rendered
-                attempt.see(Sighting(None, Hint.NO_FACE))
+                attempt.see(sighting)
         if attempt.decision:
             break
     return looks, tries

@@ -90,9 +90,16 @@ class Recognizer:
             self._glimpses[face] = self.template(face.surface)
         return self._glimpses[face]
 
+    def clarity(self, surface: Surface) -> float:
+        """The score that it would get against its own copy."""
+        return self._own_score(self.template(surface))
+
+    def _own_score(self, template: np.ndarray) -> float:
+        return float(self._default.scores(template[None], template[None])[0, 0])
+
     def decisive_template(self, surface: Surface, headroom: float = 0) -> np.ndarray:
         """Its template, unless it is so poor that even its own copy would not pass by that much."""
         template = self.template(surface)
-        if not self._default.scores(template[None], template[None])[0, 0] >= self._default.threshold + headroom:
+        if not self._own_score(template) >= self._default.threshold + headroom:
             raise Unusable(Hint.CLOSER)
         return template

@@ -2,9 +2,11 @@
 
 import pytest
 
+from kiosk.access.attempt import PAUSE_FRAMES, Attempt
 from kiosk.access.burst import Burst
 from kiosk.access.hints import SteadyHint
 from kiosk.access.scan import HeadTurns
+from kiosk.access.verdicts import Decision, Reason
 from kiosk.face.problems import Hint, Spoof, Unusable
 from tests.daemon.standins import ADA, BEN, Face, Recognizer, Sighting
 
@@ -40,6 +42,45 @@ def test_failed_spoof_checks_add_up_and_a_scanner_gets_no_second_chance(frames, 
         burst.add(Sighting(Face(ADA), problem))
         burst.add(ada)
     assert burst.spoof == reason
+
+
+class Counting(Recognizer):
+    """Its surfaces and templates are the number of frames in them."""
+
+    def __init__(self, clarity=float):
+        self.clarity = clarity
+
+    def fuse(self, faces):
+        super().fuse(faces)
+        return len(faces)
+
+    def decisive_template(self, surface, headroom):
+        return surface
+
+
+def frames_judged(recognizer, sightings):
+    judged = []
+    attempt = Attempt(recognizer, lambda probe, _: judged.append(probe) or Decision(Reason.NO_MATCH))
+    for sighting in sightings:
+        if not attempt.decision and (faces := attempt.see(sighting)):
+            attempt.match(faces)
+    return judged
+
+
+def test_later_tries_add_the_earlier_frames_when_that_is_clearer():
+    assert frames_judged(Counting(), [ada] * 60) == [4, 8, 12]
+    assert frames_judged(Counting(lambda frames: -frames), [ada] * 60) == [4, 4, 4]
+
+
+@pytest.mark.parametrize(
+    "interruption", [nobody, Sighting(Face(ADA), Spoof.NOT_A_LIVE_SHAPE), Sighting(Face(ADA, distance_mm=400))]
+)
+def test_earlier_frames_are_dropped_if_the_face_is_lost_faked_or_leaps_in_a_pause(interruption):
+    assert frames_judged(Counting(), [ada] * (PAUSE_FRAMES + 2) + [interruption] + [ada] * 60) == [4, 4, 8]
+
+
+def test_earlier_frames_of_someone_else_are_never_added():
+    assert frames_judged(Counting(), [ada] * 6 + [ben] * 60) == [4, 4, 8]
 
 
 def play(turns, sighting, start_s, seconds):

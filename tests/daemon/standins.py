@@ -42,11 +42,13 @@ class Face:
     who: int
     yaw_deg: float = 0.0
     pitch_deg: float = 0.0
-    distance_mm, quality, box = 500.0, 1.0, (2, 2, 6, 6)
+    distance_mm: float = 500.0
+    quality, box = 1.0, (2, 2, 6, 6)
 
     @property
     def pose(self):
-        return Pose(rotation(np.radians([self.pitch_deg, self.yaw_deg, 0])), np.array([0, 0, 500], np.float32))
+        turn = rotation(np.radians([self.pitch_deg, self.yaw_deg, 0]))
+        return Pose(turn, np.array([0, 0, self.distance_mm], np.float32))
 
     def to_bytes(self):
         return b"%d" % self.who
@@ -99,6 +101,9 @@ class Recognizer:
         return np.float32(score / 10) * like + np.float32((1 - (score / 10) ** 2) ** 0.5) * apart / np.linalg.norm(
             apart
         )
+
+    def clarity(self, surface):
+        return 10
 
     def decisive_template(self, surface, headroom=0):
         if surface.who == BLURRED:
