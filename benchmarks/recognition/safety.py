@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.recognition.common import each, encode, heading, recognizer, row, score_matrix, visit
-from kiosk.simulation.dress import MUFFLED
+from kiosk.simulation.dress import DARK_EYES, DARK_MOUTH, MUFFLED
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 
@@ -15,6 +15,8 @@ CROWDS = {
     "Unfamiliar people": ("unfamiliar", None),
     "Look-alikes": ("lookalike", None),
     "Look-alikes who dress alike": ("lookalike", MUFFLED),
+    "Look-alikes with no depth across the eyes": ("lookalike", DARK_EYES),
+    "Look-alikes with no depth across the mouth": ("lookalike", DARK_MOUTH),
 }
 
 

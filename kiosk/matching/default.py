@@ -18,7 +18,7 @@ from kiosk.graphs import Graph, ModelFolder
 
 GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
-MOST_NATS = 16  # the network overrates captures that score more against themselves: close strangers score high too
+MOST_NATS = 18  # the network overrates captures that score more against themselves: close strangers score high too
 
 
 def counterpart(size: int) -> np.ndarray:

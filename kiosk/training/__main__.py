@@ -8,8 +8,8 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # each core runs its own process
 
-SCENES, DECOYS, VISITS, KIN = 16_000, 9_000, 36_000, 900
-SCOUT_STEPS, INSPECTOR_STEPS, EMBEDDER_STEPS = 7_000, 10_000, 13_000
+SCENES, DECOYS, VISITS, KIN = 16_000, 9_000, 36_000, 1_700
+SCOUT_STEPS, INSPECTOR_STEPS, EMBEDDER_STEPS = 7_000, 10_000, 30_000
 
 
 def rebuild(head_model: Path, folder: Path, seed: int, share: float, scratch: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kiosk.graphs import ModelFolder
 from kiosk.matching import default
-from kiosk.simulation.dress import MUFFLED
+from kiosk.simulation.dress import DARK_EYES, DARK_MOUTH, MUFFLED
 from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 from kiosk.training.export import write_model
@@ -32,6 +32,9 @@ CONDITIONS = [
     *[(PROFILES["d435"], Setting(frames, turn_deg=30)) for frames in (1, 4)],
     *[(PROFILES[name], Setting(style=MUFFLED, turn_deg=30)) for name in ("scanner", "d415", "d435", "tof")],
     (PROFILES["d435"], Setting(frames=4, style=MUFFLED)),
+    *[(PROFILES["tof"], Setting(style=style, turn_deg=15)) for style in (DARK_EYES, DARK_MOUTH)],
+    *[(PROFILES["d415"], Setting(frames=4, style=style)) for style in (DARK_EYES, DARK_MOUTH)],
+    (PROFILES["d435"], Setting(frames=12, sway_deg=3)),  # an attempt's last try
 ]
 
 _graph = cache(lambda folder: ModelFolder(folder).graph(default.GRAPH))

@@ -22,11 +22,12 @@ from kiosk.simulation.raster import render
 from kiosk.simulation.sensors import Profile
 from kiosk.simulation.sessions import Setting, Visit
 from kiosk.training.reference import exact_distances
-from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, studio
+from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, packed, stacked, studio
 
 KIN_SIZE, VISITS = 48, 4
 _FIRST_KIN = 1000  # benchmarks and the calibration use smaller numbers
 _TRIES = 4 * VISITS
+_DRESS_ALIKE, _LINGERING = 0.15, 0.04  # of the groups
 
 _finder = cache(lambda folder: FaceFinder(ModelFolder(folder)))
 
@@ -57,7 +58,16 @@ def _draw_kiosk(rng: np.random.Generator) -> tuple[Profile, float]:
             return profile, distance_mm
 
 
-def _draw_setting(rng: np.random.Generator, kin: int, distance_mm: float) -> Setting:
+def _draw_fashion(rng: np.random.Generator) -> Style:
+    """What a whole group wears. It hides much, and varies less between visits than the network would else expect."""
+    if rng.random() < 0.25:
+        top_mm = rng.choice([-52, 28]) + rng.normal(0, 5)
+        return replace(Style.draw(rng), dark_mm=(top_mm, top_mm + rng.uniform(20, 38)))
+    fringe, long_hair, beard, glasses = (rng.random(4) < 0.7).tolist()
+    return Style(rng.uniform(4, 30), fringe, long_hair, beard * rng.uniform(1, 8), glasses)
+
+
+def _draw_setting(rng: np.random.Generator, kin: int, distance_mm: float, fashion: Style | None) -> Setting:
     return Setting(
         frames=rng.choice([1, 2, 4, 8], p=[0.44, 0.04, 0.48, 0.04]),
         population="kindred",
@@ -68,7 +78,7 @@ def _draw_setting(rng: np.random.Generator, kin: int, distance_mm: float) -> Set
         distance_mm=(0.8 * distance_mm, 1.2 * distance_mm),
         window_mm=130,
         bystanders=0,
-        style=Style.draw(rng),  # afresh at each visit, or the network learns to know people by their hair
+        style=fashion or Style.draw(rng),  # never a person's own, or the network learns to know people by their hair
     )
 
 
@@ -77,24 +87,21 @@ def draw_relative(head_model: Path, folder: Path, seed: int, number: int) -> lis
     group, person = number // KIN_SIZE, (5 + seed) * FIRST_PERSON + number
     shared, rng = np.random.default_rng([seed, 18, group]), np.random.default_rng([seed, 19, number])
     kin, kiosk, roaming = _FIRST_KIN + seed * FIRST_PERSON + group, _draw_kiosk(shared), shared.random() < 0.25
-    surfaces, blurs_mm = [], []
+    fashion = _draw_fashion(shared) if shared.random() < _DRESS_ALIKE else None
+    lingering = shared.random() < _LINGERING  # as at an enrolment, or an attempt's last try
+    visits: list[Table] = []
     for attempt in range(_TRIES):
         profile, distance_mm = _draw_kiosk(rng) if roaming else kiosk
-        visit = studio(head_model).visit(person, attempt, profile, _draw_setting(rng, kin, distance_mm))
-        if surface := fused(folder, visit):
-            surfaces.append(surface)
-            blurs_mm.append(np.hypot(profile.blur_px, 0.6) * surface.pixel_mm)
-        if len(surfaces) == VISITS:
+        setting = _draw_setting(rng, kin, distance_mm, fashion)
+        if lingering and rng.random() < 0.75:
+            setting = replace(setting, frames=rng.choice([8, 12, 16]), sway_deg=rng.uniform(1, 8))
+        if surface := fused(folder, studio(head_model).visit(person, attempt, profile, setting)):
+            blur_mm = np.hypot(profile.blur_px, 0.6) * surface.pixel_mm
+            visits.append({**packed(surface), "blur_mm": np.array(blur_mm, np.float32)})
+        if len(visits) == VISITS:
             break
     else:
         return []
     head = studio(head_model).person(person, "kindred", kin)[0]
-    row: Table = {
-        "heights": np.array([surface.heights_mm for surface in surfaces], np.float16),
-        "weights": np.rint([255 * surface.weights for surface in surfaces]).astype(np.uint8),
-        "conditions": np.array([surface.conditions() for surface in surfaces]),
-        "blur_mm": np.array(blurs_mm, np.float32),
-        "exact": _exact_heights(studio(head_model).model, _finder(folder).registrar, head).astype(np.float16),
-        "group": np.array(group),
-    }
-    return [row]
+    exact = _exact_heights(studio(head_model).model, _finder(folder).registrar, head)
+    return [{**stacked(visits), "exact": exact.astype(np.float16), "group": np.array(group)}]

@@ -13,10 +13,12 @@ from torch import Tensor, nn
 
 from kiosk.training.export import write_model
 
+_HAS_BFLOAT = torch.cpu.get_capabilities().get("avx512_bf16", False)
+
 
 def half_precision(network: nn.Module) -> torch.autocast:
     """In training, on processors where it is quicker."""
-    return torch.autocast("cpu", enabled=network.training and torch.cpu.get_capabilities().get("avx512_bf16", False))
+    return torch.autocast("cpu", enabled=network.training and _HAS_BFLOAT)
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Module:
@@ -38,9 +40,10 @@ class _Residual(nn.Module):
 class Trunk(nn.Module):
     """From a registered surface and any further maps to a 16×16 map of features, and a summary of the whole."""
 
-    def __init__(self, maps: int = 0, width: int = 32, deep: int = 48, blocks: int = 0, summary: int = 256) -> None:
+    def __init__(self, maps: int = 0, deep: int = 48, blocks: int = 0, summary: int = 256) -> None:
         super().__init__()
-        self.width, self.summary = width, summary
+        self.width = width = 32
+        self.summary = summary
         self.first = nn.Conv2d(3 + maps, width // 2, 4, 2, 1)
         self.place = nn.Parameter(torch.zeros(1, width // 2, 32, 32))  # a registered pixel always shows the same part
         self.near = nn.Sequential(nn.ReLU(inplace=True), convolution(width // 2, width, 2), convolution(width, width))
@@ -72,10 +75,12 @@ def _matrix(weight: Tensor) -> Tensor:
     return weight.movedim(1, -1).view(len(weight), -1)
 
 
-def descend(network: nn.Module, losses: Callable[[float], dict[str, Tensor]], steps: int, rate: float) -> None:
+def descend(
+    network: nn.Module, losses: Callable[[float], dict[str, Tensor]], steps: int, rate: float, settled_from: float = 0.8
+) -> None:
     """Minimise the sum of the named losses, each call of which is told the progress and draws a new batch.
 
-    Muon moves the trunk's hidden layers, and AdamW the rest.
+    Muon moves the trunk's hidden layers, and AdamW the rest. Batch normalisation is fixed from that progress on.
     """
     network.to(memory_format=torch.channels_last).train()
     hidden = {
@@ -89,7 +94,7 @@ def descend(network: nn.Module, losses: Callable[[float], dict[str, Tensor]], st
         optimisers.append(torch.optim.Muon(hidden.values(), rate, weight_decay=0.02, adjust_lr_fn="match_rms_adamw"))
     recent = []
     for step in range(steps):
-        if step == round(0.8 * steps):  # a batch's statistics tell on its people; finish without them
+        if step == round(settled_from * steps):  # a batch's statistics tell on its people; finish without them
             for layer in network.modules():
                 layer.training = not isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)
         parts = losses(step / steps)

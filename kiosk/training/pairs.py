@@ -8,9 +8,10 @@ from torch import Tensor
 
 from kiosk.training.kin import KIN_SIZE, VISITS
 from kiosk.training.layers import images
-from kiosk.training.warps import blurred, restlessness, warps
+from kiosk.training.warps import blurred, gaps, restlessness, warps
 from kiosk.training.world import Table
 
+_MOST_BLEND, _HAIR_MM = 0.7, 7  # in radians; a larger fault is not lent
 _STOCK = 8000  # random fields are drawn once, as they would cost as much as the network
 
 
@@ -27,32 +28,68 @@ def _any(rows: Tensor, count: int) -> Tensor:
     return rows.index_select(0, torch.randint(len(rows), (count,))) * (2.0 * torch.randint(2, (count, 1, 1)) - 1)
 
 
+def _blended(heights: Tensor, weights: Tensor, exact: Tensor) -> tuple[Tensor, Tensor]:
+    """Each person's visits and true face, mixed with a relative's so that spread and noise keep their size.
+
+    The loss dwells on a few close strangers and hard visits. Unless these are new each time, they are learnt by heart.
+    """
+    exact = exact.view(-1, KIN_SIZE, 1, *exact.shape[1:])
+    centre, angle = exact.mean(dim=1, keepdim=True), _MOST_BLEND * torch.rand(len(exact), KIN_SIZE, 1, 1, 1) ** 2
+    faults = heights.view(len(exact), KIN_SIZE, 2, *exact.shape[3:]) - exact
+    lent = faults * ((weights.view_as(faults) > 0) & (faults.abs() < _HAIR_MM))
+    other = torch.randperm(KIN_SIZE)
+    other = other.roll(1)[other.argsort()]  # never oneself
+    exact = centre + angle.cos() * (exact - centre) + angle.sin() * (exact - centre).index_select(1, other)
+    faults.mul_(angle.cos()).addcmul_(angle.sin(), lent.index_select(1, other))
+    return faults.add_(exact).view_as(heights), exact.flatten(0, 2)
+
+
+def _summary(exact: Tensor) -> tuple[Tensor, Tensor]:
+    """A group's mean face, and how much the features in the middle of it vary."""
+    exact = exact.float()
+    return exact.mean(dim=0), (exact - blurred(exact, torch.tensor([12.0]))).std(dim=0)[10:52, 12:52].median()
+
+
 class Pairs:
     def __init__(self, relatives: Table) -> None:
         whole = np.bincount(relatives["group"])[relatives["group"]] == KIN_SIZE
         self._groups = torch.as_tensor(np.flatnonzero(whole)).view(-1, KIN_SIZE)
         self._table = {name: torch.as_tensor(column) for name, column in relatives.items()}
-        exact = self._table["exact"][self._groups]
-        self._differences = (exact - exact.mean(dim=1, keepdim=True)).flatten(0, 1)
-        self._warps, self._restlessness = warps(_STOCK), restlessness(_STOCK)
+        summaries = [_summary(self._table["exact"][group]) for group in self._groups]
+        centres, spreads = map(torch.stack, zip(*summaries, strict=True))
+        self._offsets = centres - centres.mean(dim=0)
+        self._widening = (spreads.median() / spreads - 1).clamp(0, 0.8)
+        self._warps, self._restlessness, self._gaps = warps(_STOCK), restlessness(_STOCK), gaps(_STOCK)
 
     def batch(self, groups: int) -> Batch:
-        people = self._groups[torch.randint(len(self._groups), (groups,))].flatten()
+        chosen = torch.randint(len(self._groups), (groups,))
+        people = self._groups[chosen].flatten()
         visits = (people[:, None] * VISITS + torch.rand(len(people), VISITS).argsort()[:, :2]).flatten()
         heights, weights, conditions, blur_mm = (
             self._table[name].flatten(0, 1).index_select(0, visits)
             for name in ("heights", "weights", "conditions", "blur_mm")
         )
-        change = self._change(groups)
+        exact = self._table["exact"].index_select(0, people).float()
+        heights, exact = _blended(heights.float(), weights, exact)
+        change = self._change(exact.unflatten(0, (groups, KIN_SIZE)), self._widening[chosen])
         seen_change = blurred(change, blur_mm.view(-1, 2).mean(dim=1)).repeat_interleave(2, dim=0)
+        weights *= self._gap(groups)
         image = images(_any(self._restlessness, len(visits)).add_(seen_change).add_(heights), weights)
-        exact = (self._table["exact"][people] + change).repeat_interleave(2, dim=0)
+        exact = (exact + change).repeat_interleave(2, dim=0)
         for maps in exact, image:
             maps[: len(maps) // 2] = maps[: len(maps) // 2].flip(-1)
         return Batch(exact, image, conditions)
 
-    def _change(self, groups: int) -> Tensor:
-        """Each group moves as one, and each person a little on their own, so that nobody can be learnt by heart."""
-        shared = _any(self._differences, groups) * 0.8 * torch.rand(groups, 1, 1) + _any(self._warps, groups)
-        own = _any(self._differences, groups * KIN_SIZE).unflatten(0, (groups, KIN_SIZE))
-        return (shared[:, None] + own * (0.6 * torch.rand(groups, 1, 1, 1))).flatten(0, 1)
+    def _change(self, exact: Tensor, widening: Tensor) -> Tensor:
+        """Each group moves as one. Very close kin spread out, or they alone would shape the score."""
+        groups = len(exact)
+        shared = _any(self._offsets, groups) * 0.7 * torch.rand(groups, 1, 1) + 1.5 * _any(self._warps, groups)
+        own = (exact - exact.mean(dim=1, keepdim=True)) * widening.view(-1, 1, 1, 1)
+        return (shared[:, None] + own).flatten(0, 1)
+
+    def _gap(self, groups: int) -> Tensor:
+        """A mask for each visit. In some groups most share one, or the guesses that fill it would count as likeness."""
+        shared = torch.rand(groups, 1) < 0.12
+        chosen = torch.where(shared, torch.randint(_STOCK, (groups, 1)), torch.randint(_STOCK, (groups, 2 * KIN_SIZE)))
+        whole = torch.rand(chosen.shape) > torch.where(shared, 0.85, 0.04)
+        return self._gaps.index_select(0, chosen.flatten()) | whole.view(-1, 1, 1)

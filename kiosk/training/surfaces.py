@@ -15,7 +15,7 @@ from kiosk.face.surface import Surface
 from kiosk.graphs import ModelFolder
 from kiosk.simulation.props import OBJECTS, SPOOFS
 from kiosk.simulation.sessions import Setting
-from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, studio
+from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, packed, studio
 
 UNSURE = -1  # a fit that is neither good nor clearly failed
 _GOOD_FIT_MM, _FAILED_FIT_MM = 8, 14
@@ -48,9 +48,7 @@ def _setting(rng: np.random.Generator) -> tuple[Setting, Kind]:
 
 def _row(noise_mm: float, surface: Surface, label: int, landmarks_mm: np.ndarray) -> Table:
     return {
-        "heights": surface.heights_mm.astype(np.float16),
-        "weights": np.rint(surface.weights * 255).astype(np.uint8),
-        "conditions": surface.conditions(),
+        **packed(surface),
         "kind": np.array(label),
         "noise_mm": np.array(noise_mm, np.float32),
         "landmarks": landmarks_mm.astype(np.float32),

@@ -39,3 +39,11 @@ def blurred(maps: Tensor, sigma_mm: Tensor) -> Tensor:
     kernels = _gaussians(sigma_mm)
     kernels /= kernels.sum(dim=-1, keepdim=True)
     return kernels @ maps @ kernels.mT
+
+
+def gaps(count: int) -> Tensor:
+    """Masks with a ragged patch of 0, as where something dark or shiny returns no depth. Half lie on the midline."""
+    centres, radii = 40 * torch.randn(2, count, 1, 1), 15 + 50 * torch.rand(2, count, 1, 1)
+    centres[0, ::2] = 0
+    reach = ((_TICKS_MM - centres[0]) / radii[0]).abs() ** 3 + ((_TICKS_MM[:, None] - centres[1]) / radii[1]).abs() ** 3
+    return (reach > 1 + 0.5 * warps(count, (5, 20))).to(torch.uint8)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from kiosk.face.surface import Surface
 from kiosk.simulation.sensors import PROFILES, Profile
 from kiosk.simulation.sessions import Studio
 
@@ -36,9 +37,21 @@ def draw_sensor(rng: np.random.Generator, finest_mm: float, far_share: float) ->
     return profile.binned(factor), (distance_mm, distance_mm)
 
 
+def packed(surface: Surface) -> Table:
+    """In 16 and 8 bits, which `layers.images` undoes."""
+    return {
+        "heights": surface.heights_mm.astype(np.float16),
+        "weights": np.rint(surface.weights * 255).astype(np.uint8),
+        "conditions": surface.conditions(),
+    }
+
+
+def stacked(rows: list[Table]) -> Table:
+    return {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+
+
 def _draw_part(draw: Callable[[int], list[Table]], numbers: range, path: Path) -> None:
-    rows = [row for number in numbers for row in draw(number)]
-    columns: dict[str, Any] = {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+    columns: dict[str, Any] = stacked([row for number in numbers for row in draw(number)])
     np.savez(path.with_suffix(".part.npz"), **columns)
     path.with_suffix(".part.npz").replace(path)
 
