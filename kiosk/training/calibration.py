@@ -17,6 +17,7 @@ from kiosk.training.kin import fused
 from kiosk.training.world import FIRST_PERSON, Table, studio
 
 PEOPLE = 400  # of each kin, who share one sensor and one way of standing
+AIM = 8e-5  # under the promised 1 in 10,000, as kin that were not drawn can be worse than any that were
 CONDITIONS = [
     (PROFILES["tof"], Setting(turn_deg=8)),
     (PROFILES["tof"], Setting(turn_deg=35)),
@@ -49,6 +50,14 @@ def draw_lookalike(head_model: Path, folder: Path, seed: int, number: int) -> li
     return [{"template": default.embed(_graph(folder), surface), "kin": np.array(kin)}] if surface else []
 
 
+def _passed_by(share: float, scores: np.ndarray) -> float:
+    """The score that this share reaches. In an exponential tail, it is the mean of e times as many top scores.
+
+    That mean varies less than the quantile, which rests on a handful of pairs.
+    """
+    return float(np.sort(scores)[-max(1, round(np.e * share * len(scores))) :].mean())
+
+
 def calibrate(lookalikes: Table, folder: Path) -> None:
     """The threshold is the strictest that any condition asks for.
 
@@ -58,8 +67,8 @@ def calibrate(lookalikes: Table, folder: Path) -> None:
     for kin in range(len(CONDITIONS)):
         group = lookalikes["template"][lookalikes["kin"] == kin]
         nats = default.nats(group, group)[np.triu_indices(len(group), 1)]
-        tails.append(np.quantile(nats, [1 - 1e-3, 1 - 1e-4]))
-    at_1e3, at_1e4 = np.max(tails, axis=0)
-    values = {"nats_at_threshold": at_1e4, "nats_per_decade": at_1e4 - at_1e3}
+        tails.append([_passed_by(share, nats) for share in (10 * AIM, AIM)])
+    decade_before, threshold = np.max(tails, axis=0)
+    values = {"nats_at_threshold": threshold, "nats_per_decade": threshold - decade_before}
     content = json.dumps({name: round(float(value), 2) for name, value in values.items()})
     write_model(folder, default.CALIBRATION, content.encode() + b"\n")
