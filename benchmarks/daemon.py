@@ -25,7 +25,7 @@ from benchmarks.processes import children, memory_mb, processor_s
 from kiosk.access.policy import Policy
 from kiosk.access.references import References
 from kiosk.capture.native import write_frame
-from kiosk.daemon.protocol.admin import GetHealth
+from kiosk.daemon.protocol.admin import GetHealth, ResetTightening
 from kiosk.daemon.protocol.public import Display, Preview, Start, Watch
 from kiosk.gallery.gallery import Gallery
 from kiosk.matching.default import counterpart
@@ -143,6 +143,7 @@ def migrate(folder: Path) -> Rows:
             yield f"A new model derives {count:,} people's templates", f"{time.perf_counter() - began_s:.1f} s", ""
     del appliance.env["KIOSK_MODELS"]
     with appliance:
+        appliance.admin().call(ResetTightening())  # everyone here has one face, which raised the threshold
         yield "ID to verdict during that", verdicts(appliance, in_place=True, attempts=3), ""
         assert not appliance.admin().call(GetHealth()).scores.impostor_pairs, "it was over too soon to be measured"
 
