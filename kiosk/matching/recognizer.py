@@ -83,7 +83,7 @@ class Recognizer:
 
     def same_face(self, a: Face, b: Face) -> bool:
         """Whether two frames close in time can be one person. This computes templates."""
-        return bool(self._default.scores(self._glimpse(a)[None], self._glimpse(b)[None])[0, 0] >= SAME_FACE)
+        return self._score(self._glimpse(a), self._glimpse(b)) >= SAME_FACE
 
     def _glimpse(self, face: Face) -> np.ndarray:
         if face not in self._glimpses:
@@ -92,14 +92,16 @@ class Recognizer:
 
     def clarity(self, surface: Surface) -> float:
         """The score that it would get against its own copy."""
-        return self._own_score(self.template(surface))
+        template = self.template(surface)
+        return self._score(template, template)
 
-    def _own_score(self, template: np.ndarray) -> float:
-        return float(self._default.scores(template[None], template[None])[0, 0])
+    def _score(self, a: np.ndarray, b: np.ndarray) -> float:
+        """By the default matcher, whichever was chosen."""
+        return float(self._default.scores(a[None], b[None])[0, 0])
 
     def decisive_template(self, surface: Surface, headroom: float = 0) -> np.ndarray:
         """Its template, unless it is so poor that even its own copy would not pass by that much."""
         template = self.template(surface)
-        if not self._own_score(template) >= self._default.threshold + headroom:
+        if not self._score(template, template) >= self._default.threshold + headroom:
             raise Unusable(Hint.CLOSER)
         return template
