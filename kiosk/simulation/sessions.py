@@ -1,6 +1,6 @@
 """Visits to a simulated sensor: who comes, how they stand, what is around them, and what the sensor makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class Setting:
     covered: bool = False  # a hand over the face
     prop: str | None = None  # a spoof or object in the person's place
     style: dress.Style | None = None  # hair, beard and glasses, in place of the person's own
+    off_axis: tuple[float, float] | None = None  # x/z and y/z of a head whose crop then loses its principal point
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ class Studio:
             scene += [mesh.placed(other) for mesh in self._bystander(rng)]
 
         camera, shape = _window(profile, pose, setting.window_mm)
-        sensor, poses, frames = Sensor(profile, camera, shape, rng), [], []
+        stated = replace(profile, shape=shape).camera if setting.off_axis else camera
+        sensor, poses, frames = Sensor(profile, stated, shape, rng), [], []
         for _ in range(setting.frames):
             poses.append(pose)
             frames.append(sensor.measure(*render([mesh.placed(pose) for mesh in moving] + scene, camera, shape)))
@@ -105,6 +107,8 @@ def _standing(profile: Profile, setting: Setting, rng: np.random.Generator) -> P
     distance = rng.uniform(*(setting.distance_mm or profile.standing_mm))
     room_mm = np.array(profile.shape[::-1]) / 2 / profile.focal_px * distance - [110, 125]
     place = np.clip(room_mm, 0, 0.6 * distance) * rng.triangular(-1, 0, 1, 2)
+    if setting.off_axis:
+        place = distance * rng.normal(setting.off_axis, 0.025)
     turn = np.radians(setting.turn_deg) * rng.uniform(-1, 1, 3) * [0.6, 1, 0.3]
     return Pose.facing(np.array([*place, distance]), turn)
 

@@ -60,3 +60,11 @@ def test_a_visit_follows_from_its_seeds(studio):
     first, again, other = (studio.visit(1, seed, PROFILES["tof"], Setting()).capture.frames[0] for seed in (1, 1, 2))
     assert np.array_equal(first.depth_mm, again.depth_mm)
     assert not np.array_equal(first.depth_mm, other.depth_mm)
+
+
+def test_a_crop_that_lost_its_principal_point_seems_to_lie_on_the_axis(studio):
+    visit = studio.visit(1, 0, PROFILES["tof"], Setting(off_axis=(0, -0.3), bystanders=0, hands=0))
+    frame, (_, true_y, true_z) = visit.capture.frames[0], visit.poses[0].origin_mm
+    nose = frame.points()[frame.valid & (np.abs(frame.depth_mm - true_z) < 10)]
+    assert true_y / true_z == pytest.approx(-0.3, abs=0.08)
+    assert abs(np.median(nose[:, 1])) < 0.1 * true_z
