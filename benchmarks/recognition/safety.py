@@ -18,6 +18,7 @@ CROWDS = {
     "Look-alikes with no depth across the eyes": ("lookalike", DARK_EYES),
     "Look-alikes with no depth across the mouth": ("lookalike", DARK_MOUTH),
 }
+VIEWS = {**{sensor: (sensor, None) for sensor in PROFILES}, "tof, cropped 16° off its axis": ("tof", (0.04, -0.28))}
 
 
 def template(sensor: str, setting: Setting, person: int) -> np.ndarray | None:
@@ -26,12 +27,14 @@ def template(sensor: str, setting: Setting, person: int) -> np.ndarray | None:
 
 def main(share: float) -> None:
     heading("Simulated sensor", "Frames", *(f"{crowd}: false matches" for crowd in CROWDS))
-    for kin, sensor in enumerate(PROFILES, FIRST_KIN):
+    for kin, (view, (sensor, off_axis)) in enumerate(VIEWS.items(), FIRST_KIN):
         for frames in 1, 4:
             cells = []
             for population, style in CROWDS.values():
-                setting = Setting(frames, population, kin, turn_deg=30, bystanders=0, window_mm=140, style=style)
+                setting = Setting(
+                    frames, population, kin, turn_deg=30, bystanders=0, window_mm=140, style=style, off_axis=off_axis
+                )
                 matrix = score_matrix(each(partial(template, sensor, setting), PEOPLE * share))
                 scores = matrix[np.triu(~np.isnan(matrix), 1)]
                 cells.append(f"{np.sum(scores >= recognizer().threshold)} of {len(scores):,}")
-            row([sensor, frames, *cells])
+            row([view, frames, *cells])

@@ -18,7 +18,9 @@ from kiosk.graphs import Graph, ModelFolder
 
 GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
-MOST_NATS = 18  # the network overrates captures that score more against themselves: close strangers score high too
+# The network overrates its best captures, and close strangers then score high too. So a template's score against
+# itself is capped. The cap and a gain go by the size of the pixels, so that each size nears the same false-match rate.
+_PIXELS_MM, _MOST_NATS, _GAINS = (1.5, 1.7), (20, 16.8), (1, 1.05)
 
 
 def counterpart(size: int) -> np.ndarray:
@@ -33,7 +35,8 @@ def nats(probes: np.ndarray, references: np.ndarray) -> np.ndarray:
 
 def embed(graph: Graph, surface: Surface) -> np.ndarray:
     template: np.ndarray = graph(surface.image()[None], surface.conditions()[None])[0][0]
-    template *= (MOST_NATS / max(float(nats(template, template)), MOST_NATS)) ** 0.5
+    most, gain = (np.interp(surface.pixel_mm, _PIXELS_MM, ends) for ends in (_MOST_NATS, _GAINS))
+    template *= min(gain, most / max(float(nats(template, template)), 1)) ** 0.5
     return template
 
 

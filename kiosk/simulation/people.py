@@ -28,13 +28,14 @@ def draw_head(model: HeadModel, rng: np.random.Generator, population: str, kin: 
     elif population == "lookalike":
         weights = LOOKALIKE_SPREAD * weights + 0.8 * shared.standard_normal(len(weights))
     elif population == "kindred":
-        spread, remoteness = shared.uniform([0.42, 0.3], [0.85, 1.4])
+        coarse, fine, remoteness = shared.uniform([0.25, 0.66, 0.3], [0.6, 0.86, 1.4])
+        spread = fine + (coarse - fine) * np.exp(-np.arange(len(weights)) / 6)
         weights = spread * weights + remoteness * shared.standard_normal(len(weights))
     head = model.mean + np.tensordot(weights.astype(np.float32), model.identity, 1)
     if population == "wide":
         head = _widened(model, head, rng)
     elif population == "kindred":
-        head = _widened(model, _widened(model, head, shared), rng, spread * shared.random())
+        head = _widened(model, _widened(model, head, shared), rng, 0.7 * shared.random() ** 1.5)
     elif population == "unfamiliar":
         head = head + _sculpting(model, shared, 1.2) + _sculpting(model, rng, 0.6)
     return Pose.between(model.mean[model.face], head[model.face]).to_face(head).astype(np.float32)

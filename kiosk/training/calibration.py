@@ -16,7 +16,7 @@ from kiosk.training.export import write_model
 from kiosk.training.kin import fused
 from kiosk.training.world import FIRST_PERSON, Table, studio
 
-PEOPLE = 400  # of each kin, who share one sensor and one way of standing
+PEOPLE = 600  # of each kin, who share one sensor and one way of standing
 AIM = 8e-5  # under the promised 1 in 10,000, as kin that were not drawn can be worse than any that were
 CONDITIONS = [
     (PROFILES["tof"], Setting(turn_deg=8)),
@@ -36,6 +36,10 @@ CONDITIONS = [
     *[(PROFILES["tof"], Setting(style=style, turn_deg=15)) for style in (DARK_EYES, DARK_MOUTH)],
     *[(PROFILES["d415"], Setting(frames=4, style=style)) for style in (DARK_EYES, DARK_MOUTH)],
     (PROFILES["d435"], Setting(frames=12, sway_deg=3)),  # an attempt's last try
+    *[(PROFILES["tof"].filtered(1), Setting(turn_deg=turn, off_axis=(0.05, -0.3))) for turn in (8, 30)],
+    (PROFILES["d415"], Setting(frames=4, turn_deg=8)),
+    (PROFILES["d415"], Setting()),
+    (PROFILES["d415"].filtered(2.5), Setting(turn_deg=12)),
 ]
 
 _graph = cache(lambda folder: ModelFolder(folder).graph(default.GRAPH))

@@ -22,7 +22,7 @@ PRIOR_NATS = 3.5, 6.5  # the loss cares most about scores near this, which rises
 def train_embedder(relatives: Table, folder: Path, seed: int, steps: int) -> None:
     torch.manual_seed(seed)
     pairs = Pairs(relatives)
-    people, image, _ = pairs.batch(130)
+    people, image, *_ = pairs.batch(130)
     face = image[:, 1].mean(dim=0) > 0.1
     seen = torch.where(image[:, 1] > 0.2, people + (image[:, 0] - people).clamp(-6, 6), people * 0.6)
     network = EmbedderNet(linear_start(people * face, seen * face))
@@ -30,10 +30,11 @@ def train_embedder(relatives: Table, folder: Path, seed: int, steps: int) -> Non
     impostor = (person[:, None] != person) / (person[:, None] != person).sum()
 
     def losses(progress: float) -> dict[str, Tensor]:
-        exact, image, conditions = pairs.batch(GROUPS)
+        exact, image, conditions, credit = pairs.batch(GROUPS)
         reading, guesses = network.read(image, conditions)
         templates, prior = reading.template().reshape(GROUPS, 2 * KIN_SIZE, -1), np.interp(progress, (0, 1), PRIOR_NATS)
         margins = templates @ templates[..., default.counterpart(templates.shape[-1])].mT - prior
+        margins = margins - credit.view(GROUPS, -1, 1) - credit.view(GROUPS, 1, -1)
         # Cross-entropy at those prior odds makes the score a likelihood ratio. Hopeless pairs count for less.
         missed = 8 * torch.log1p(functional.softplus(-margins.diagonal(1, 1, 2)[:, ::2]) / 8).mean()
         # The threshold must hold for the worst sensor and kin, so a group that admits more counts for more.

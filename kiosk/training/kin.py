@@ -28,6 +28,9 @@ KIN_SIZE, VISITS = 48, 4
 _FIRST_KIN = 1000  # benchmarks and the calibration use smaller numbers
 _TRIES = 4 * VISITS
 _DRESS_ALIKE, _LINGERING = 0.15, 0.04  # of the groups
+_CROPPED = 0.6  # of the groups at a time-of-flight kiosk, whose wide view puts heads far from its axis
+# At equal odds, sharp views of bare faces make far fewer false matches than the rest. They are trained to score higher.
+_CREDIT = (1.5, 2.2), (0.8, 0)  # blur in mm, and nats for each capture
 
 _finder = cache(lambda folder: FaceFinder(ModelFolder(folder)))
 
@@ -89,15 +92,18 @@ def draw_relative(head_model: Path, folder: Path, seed: int, number: int) -> lis
     kin, kiosk, roaming = _FIRST_KIN + seed * FIRST_PERSON + group, _draw_kiosk(shared), shared.random() < 0.25
     fashion = _draw_fashion(shared) if shared.random() < _DRESS_ALIKE else None
     lingering = shared.random() < _LINGERING  # as at an enrolment, or an attempt's last try
+    cropped = kiosk[0].multipath and not roaming and shared.random() < _CROPPED
+    off_axis = tuple(shared.uniform(-1, 1, 2) * [0.1, 0.36]) if cropped else None
     visits: list[Table] = []
     for attempt in range(_TRIES):
         profile, distance_mm = _draw_kiosk(rng) if roaming else kiosk
-        setting = _draw_setting(rng, kin, distance_mm, fashion)
+        setting = replace(_draw_setting(rng, kin, distance_mm, fashion), off_axis=off_axis)
         if lingering and rng.random() < 0.75:
             setting = replace(setting, frames=rng.choice([8, 12, 16]), sway_deg=rng.uniform(1, 8))
         if surface := fused(folder, studio(head_model).visit(person, attempt, profile, setting)):
             blur_mm = np.hypot(profile.blur_px, 0.6) * surface.pixel_mm
-            visits.append({**packed(surface), "blur_mm": np.array(blur_mm, np.float32)})
+            credit = 0 if fashion or profile.multipath else np.interp(blur_mm, *_CREDIT)
+            visits.append({**packed(surface), "blur_mm": np.array(blur_mm, "f4"), "credit": np.array(credit, "f4")})
         if len(visits) == VISITS:
             break
     else:

@@ -21,6 +21,7 @@ class Batch(NamedTuple):
     exact: Tensor
     image: Tensor
     conditions: Tensor
+    credit: Tensor
 
 
 def _any(rows: Tensor, count: int) -> Tensor:
@@ -44,47 +45,44 @@ def _blended(heights: Tensor, weights: Tensor, exact: Tensor) -> tuple[Tensor, T
     return faults.add_(exact).view_as(heights), exact.flatten(0, 2)
 
 
-def _summary(exact: Tensor) -> tuple[Tensor, Tensor]:
-    """A group's mean face, and how much the features in the middle of it vary."""
-    exact = exact.float()
-    return exact.mean(dim=0), (exact - blurred(exact, torch.tensor([12.0]))).std(dim=0)[10:52, 12:52].median()
-
-
 class Pairs:
     def __init__(self, relatives: Table) -> None:
         whole = np.bincount(relatives["group"])[relatives["group"]] == KIN_SIZE
         self._groups = torch.as_tensor(np.flatnonzero(whole)).view(-1, KIN_SIZE)
         self._table = {name: torch.as_tensor(column) for name, column in relatives.items()}
-        summaries = [_summary(self._table["exact"][group]) for group in self._groups]
-        centres, spreads = map(torch.stack, zip(*summaries, strict=True))
-        self._offsets = centres - centres.mean(dim=0)
-        self._widening = (spreads.median() / spreads - 1).clamp(0, 0.8)
+        self._centres = torch.stack([self._table["exact"][group].float().mean(dim=0) for group in self._groups])
+        self._offsets = self._centres - self._centres.mean(dim=0)
         self._warps, self._restlessness, self._gaps = warps(_STOCK), restlessness(_STOCK), gaps(_STOCK)
 
     def batch(self, groups: int) -> Batch:
-        chosen = torch.randint(len(self._groups), (groups,))
-        people = self._groups[chosen].flatten()
+        people = self._groups[torch.randint(len(self._groups), (groups,))].flatten()
         visits = (people[:, None] * VISITS + torch.rand(len(people), VISITS).argsort()[:, :2]).flatten()
-        heights, weights, conditions, blur_mm = (
+        heights, weights, conditions, blur_mm, credit = (
             self._table[name].flatten(0, 1).index_select(0, visits)
-            for name in ("heights", "weights", "conditions", "blur_mm")
+            for name in ("heights", "weights", "conditions", "blur_mm", "credit")
         )
         exact = self._table["exact"].index_select(0, people).float()
         heights, exact = _blended(heights.float(), weights, exact)
-        change = self._change(exact.unflatten(0, (groups, KIN_SIZE)), self._widening[chosen])
+        change = self._change(exact.unflatten(0, (groups, KIN_SIZE)))
         seen_change = blurred(change, blur_mm.view(-1, 2).mean(dim=1)).repeat_interleave(2, dim=0)
-        weights *= self._gap(groups)
+        gap = self._gap(groups)
+        weights *= gap
+        credit *= gap.flatten(1).amin(dim=1)
         image = images(_any(self._restlessness, len(visits)).add_(seen_change).add_(heights), weights)
         exact = (exact + change).repeat_interleave(2, dim=0)
         for maps in exact, image:
             maps[: len(maps) // 2] = maps[: len(maps) // 2].flip(-1)
-        return Batch(exact, image, conditions)
+        return Batch(exact, image, conditions, credit)
 
-    def _change(self, exact: Tensor, widening: Tensor) -> Tensor:
-        """Each group moves as one. Very close kin spread out, or they alone would shape the score."""
+    def _change(self, exact: Tensor) -> Tensor:
+        """Each group moves as one, and each person trades some of what sets them apart for a stranger's."""
         groups = len(exact)
         shared = _any(self._offsets, groups) * 0.7 * torch.rand(groups, 1, 1) + 1.5 * _any(self._warps, groups)
-        own = (exact - exact.mean(dim=1, keepdim=True)) * widening.view(-1, 1, 1, 1)
+        homes = torch.randint(len(self._groups), (groups * KIN_SIZE,))
+        strangers = self._groups[homes, torch.randint(KIN_SIZE, homes.shape)]
+        foreign = self._table["exact"].index_select(0, strangers) - self._centres.index_select(0, homes)
+        angle = _MOST_BLEND * torch.rand(groups, KIN_SIZE, 1, 1)
+        own = (exact - exact.mean(dim=1, keepdim=True)) * (angle.cos() - 1) + foreign.view_as(exact) * angle.sin()
         return (shared[:, None] + own).flatten(0, 1)
 
     def _gap(self, groups: int) -> Tensor:

@@ -62,9 +62,8 @@ def test_a_visit_follows_from_its_seeds(studio):
     assert not np.array_equal(first.depth_mm, other.depth_mm)
 
 
-def test_a_crop_that_lost_its_principal_point_seems_to_lie_on_the_axis(studio):
+def test_a_crop_that_lost_its_principal_point_seems_to_lie_on_the_axis(studio, recognizer):
     visit = studio.visit(1, 0, PROFILES["tof"], Setting(off_axis=(0, -0.3), bystanders=0, hands=0))
-    frame, (_, true_y, true_z) = visit.capture.frames[0], visit.poses[0].origin_mm
-    nose = frame.points()[frame.valid & (np.abs(frame.depth_mm - true_z) < 10)]
-    assert true_y / true_z == pytest.approx(-0.3, abs=0.08)
-    assert abs(np.median(nose[:, 1])) < 0.1 * true_z
+    true, seen = visit.poses[0].origin_mm, recognizer.look(visit.capture.frames[0]).face.pose.origin_mm
+    assert true[1] / true[2] == pytest.approx(-0.3, abs=0.08)
+    assert seen[1] / seen[2] == pytest.approx(0, abs=0.05)
