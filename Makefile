@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 HEAD_MODEL ?= ICT-FaceKit
 SEED ?= 0
 BIN := .venv/bin

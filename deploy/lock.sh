@@ -4,12 +4,12 @@
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
-# No header, because it would record the index of whoever ran this. "fewest" gives every Python the same versions.
+# No header, because it would record the index of whoever ran this. Each Python gets the newest versions that it can run.
 uv pip compile --quiet pyproject.toml deploy/requirements.in --extra doors --output-file deploy/requirements.txt \
-    --universal --python-version 3.11 --fork-strategy fewest --generate-hashes --no-header --no-annotate "$@"
+    --universal --python-version 3.11 --generate-hashes --no-header --no-annotate "$@"
 
-# Python and glibc of Debian 12, Ubuntu 24.04 and Debian 13.
-for system in 3.11:2_36 3.12:2_39 3.13:2_40; do
+# Python and glibc of Debian 12, Ubuntu 24.04 and Debian 13, and then the newest Python that has every library.
+for system in 3.11:2_36 3.12:2_39 3.13:2_40 3.14:2_40; do
     for processor in x86_64 aarch64; do
         pins=$(uv pip compile --quiet deploy/requirements.txt --no-header --no-annotate \
             --only-binary :all: --no-binary evdev \

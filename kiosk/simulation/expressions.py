@@ -32,7 +32,8 @@ def draw_strength(rng: np.random.Generator) -> str:
 
 def draw_expression(model: HeadModel, rng: np.random.Generator, strength: str) -> np.ndarray:
     if strength == UNRULY:
-        mixture = sum(draw_expression(model, rng, part) for part in ("mild", rng.choice(["mild", "severe"])))
+        second = str(rng.choice(["mild", "severe"]))
+        mixture = draw_expression(model, rng, "mild") + draw_expression(model, rng, second)
         return mixture * (0.85 + model.field(rng, {12: 0.2, 30: 0.25}, symmetry=0.8))
     amount = rng.uniform(*STRENGTHS[strength])
     weights = {name: amount * weight * rng.uniform(0.6, 1.2) for name, weight in _RECIPES[rng.integers(12)].items()}

@@ -72,12 +72,12 @@ def _draw_fashion(rng: np.random.Generator) -> Style:
 
 def _draw_setting(rng: np.random.Generator, kin: int, distance_mm: float, fashion: Style | None) -> Setting:
     return Setting(
-        frames=rng.choice([1, 2, 4, 8], p=[0.44, 0.04, 0.48, 0.04]),
+        frames=int(rng.choice([1, 2, 4, 8], p=[0.44, 0.04, 0.48, 0.04])),
         population="kindred",
         kin=kin,
         expression=UNRULY if rng.random() < 0.2 else None,
-        turn_deg=rng.choice([10, 20, 20, 35]),
-        sway_deg=rng.choice([0.3, 1, 1, 2, 5, 12]),
+        turn_deg=float(rng.choice([10, 20, 20, 35])),
+        sway_deg=float(rng.choice([0.3, 1, 1, 2, 5, 12])),
         distance_mm=(0.8 * distance_mm, 1.2 * distance_mm),
         window_mm=130,
         bystanders=0,
@@ -99,7 +99,7 @@ def draw_relative(head_model: Path, folder: Path, seed: int, number: int) -> lis
         profile, distance_mm = _draw_kiosk(rng) if roaming else kiosk
         setting = replace(_draw_setting(rng, kin, distance_mm, fashion), off_axis=off_axis)
         if lingering and rng.random() < 0.75:
-            setting = replace(setting, frames=rng.choice([8, 12, 16]), sway_deg=rng.uniform(1, 8))
+            setting = replace(setting, frames=int(rng.choice([8, 12, 16])), sway_deg=rng.uniform(1, 8))
         if surface := fused(folder, studio(head_model).visit(person, attempt, profile, setting)):
             blur_mm = np.hypot(profile.blur_px, 0.6) * surface.pixel_mm
             credit = 0 if fashion or profile.multipath else np.interp(blur_mm, *_CREDIT)

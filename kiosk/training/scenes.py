@@ -21,9 +21,9 @@ def draw_scene(head_model: Path, seed: int, number: int) -> list[Table]:
     prop = str(rng.choice([*SPOOFS[:4], *OBJECTS, "clutter", "hand"])) if rng.random() < 0.25 else None
     setting = Setting(
         population="wide",
-        turn_deg=rng.choice([25, 52]),
+        turn_deg=float(rng.choice([25, 52])),
         distance_mm=distance_mm,
-        window_mm=rng.choice([115, 150, 260, 260]),
+        window_mm=float(rng.choice([115, 150, 260, 260])),
         bystanders=0.05,
         hands=0.2,
         covered=prop is None and rng.random() < 0.04,

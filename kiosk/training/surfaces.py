@@ -32,18 +32,19 @@ def _scout(folder: Path) -> scout.Scout:
 
 
 def _setting(rng: np.random.Generator) -> tuple[Setting, Kind]:
-    setting = Setting(population=rng.choice(["wide", "wide", "ict"]), window_mm=135, bystanders=0, hands=0.08)
-    setting = replace(setting, turn_deg=rng.choice([10, 22, 35, 48]), sway_deg=rng.choice([0.3, 1, 2, 5, 12]))
+    setting = Setting(population=str(rng.choice(["wide", "wide", "ict"])), window_mm=135, bystanders=0, hands=0.08)
+    setting = replace(
+        setting, turn_deg=float(rng.choice([10, 22, 35, 48])), sway_deg=float(rng.choice([0.3, 1, 2, 5, 12]))
+    )
     luck = rng.random()
     if luck < 0.1:
-        return replace(
-            setting, prop=rng.choice([*SPOOFS[:4], "ball", "bent_print", *OBJECTS]), frames=2
-        ), Kind.NOT_A_FACE
+        prop = str(rng.choice([*SPOOFS[:4], "ball", "bent_print", *OBJECTS]))
+        return replace(setting, prop=prop, frames=2), Kind.NOT_A_FACE
     if luck < 0.19:
         return replace(setting, prop="print_with_nose", frames=2), Kind.FAKE
     if luck < 0.22:
         return replace(setting, covered=True), Kind.COVERED
-    return replace(setting, frames=rng.choice([1, 2, 3], p=[0.6, 0.04, 0.36])), Kind.LIVE
+    return replace(setting, frames=int(rng.choice([1, 2, 3], p=[0.6, 0.04, 0.36]))), Kind.LIVE
 
 
 def _row(noise_mm: float, surface: Surface, label: int, landmarks_mm: np.ndarray) -> Table:

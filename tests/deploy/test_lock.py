@@ -33,7 +33,7 @@ def test_every_library_is_pinned_by_hash_and_no_index_is_named():
     assert "://" not in LOCK
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
 @pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
 def test_the_lock_meets_the_projects_requirements(python, processor):
     system = {"python_version": python, "python_full_version": f"{python}.2", "platform_machine": processor}

@@ -56,6 +56,6 @@ def _stops_early(lines: list[str], points: np.ndarray, triangles: np.ndarray) ->
     """Some whole files end without a line end. A cut one has vertices that no face uses, or a shorter last number."""
     if len(triangles):
         unused = np.isin(np.arange(len(points)), triangles, invert=True) & points.any(axis=1)
-        return unused.mean() > MAX_UNUSED
+        return bool(unused.mean() > MAX_UNUSED)
     *earlier, last = (len(line.rstrip().rpartition(".")[2]) for line in lines[-200:])
     return len(set(earlier)) == 1 and last not in earlier
