@@ -70,7 +70,7 @@ def connect(path: Path, live: bool = True) -> sqlite3.Connection:
     with faults(path):
         db = sqlite3.connect(
             f"{path.absolute().as_uri()}?mode=rw",
-            BUSY_MS / 1000,
+            timeout=BUSY_MS / 1000,
             uri=True,
             isolation_level=None,
             check_same_thread=False,

@@ -22,7 +22,7 @@ class SoftwareCamera:
         self.device.register_info(rs.camera_info.usb_type_descriptor, usb)
         self.device.register_info(rs.camera_info.product_line, "D400")
         self.sensor = self.device.add_sensor("Stereo Module")
-        self.sensor.add_option(rs.option.depth_units, rs.option_range(0, 0.01, 0.001, 0))
+        self.sensor.add_option(rs.option.depth_units, rs.option_range(min=0, max=0.01, step=0, default=0.001))
         for uid, (width, height, fps) in enumerate(modes):
             stream = rs.video_stream()
             stream.type, stream.fmt, stream.bpp, stream.uid = rs.stream.depth, rs.format.z16, 2, uid
