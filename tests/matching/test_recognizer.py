@@ -48,7 +48,8 @@ def test_a_burst_earns_more_than_its_first_frame(recognizer, visits):
 
     bursts, singles = own_scores(4), own_scores(1)
     assert bursts.mean() > singles.mean()
-    assert bursts.min() > singles.min()
+    assert np.mean(bursts > singles) > 2 / 3  # not all: a burst is trusted more, and so is the noise frozen in it
+    assert bursts.min() > recognizer.threshold
 
 
 def test_prints_rooms_and_repeated_frames_get_no_template(recognizer):
