@@ -10,7 +10,7 @@ from kiosk.simulation.sensors import PROFILES
 from kiosk.simulation.sessions import Setting
 
 PEOPLE = 300
-FIRST_KIN = 30  # lower numbers shaped the calibration, so they do not count as unseen
+FIRST_KIN = 40  # lower numbers shaped the calibration, so they do not count as unseen
 CROWDS = {
     "Unfamiliar people": ("unfamiliar", None),
     "Look-alikes": ("lookalike", None),

@@ -17,7 +17,7 @@ from kiosk.training.kin import fused
 from kiosk.training.world import FIRST_PERSON, Table, studio
 
 PEOPLE = 600  # of each kin, who share one sensor and one way of standing
-AIM = 8e-5  # under the promised 1 in 10,000, as kin that were not drawn can be worse than any that were
+AIM = 5e-5  # half the promised 1 in 10,000, as kin that were not drawn can be nearly twice as bad as any that were
 CONDITIONS = [
     (PROFILES["tof"], Setting(turn_deg=8)),
     (PROFILES["tof"], Setting(turn_deg=35)),

@@ -27,8 +27,8 @@ from kiosk.training.world import FIRST_PERSON, Table, draw_sensor, packed, stack
 KIN_SIZE, VISITS = 48, 4
 _FIRST_KIN = 1000  # benchmarks and the calibration use smaller numbers
 _TRIES = 4 * VISITS
-_DRESS_ALIKE, _LINGERING = 0.15, 0.04  # of the groups
-_CROPPED = 0.6  # of the groups at a time-of-flight kiosk, whose wide view puts heads far from its axis
+_DRESS_ALIKE, _LINGERING = 0.25, 0.04  # of the groups
+_CROPPED = 0.7  # of the groups at a time-of-flight kiosk, whose wide view puts heads far from its axis
 # At equal odds, sharp views of bare faces make far fewer false matches than the rest. They are trained to score higher.
 _CREDIT = (1.5, 2.2), (0.8, 0)  # blur in mm, and nats for each capture
 
@@ -54,8 +54,8 @@ def _draw_kiosk(rng: np.random.Generator) -> tuple[Profile, float]:
     """A sensor, and a distance at which it would give verdicts."""
     while True:
         profile, (distance_mm, _) = draw_sensor(rng, finest_mm=1.3, far_share=0.06)
-        if rng.random() < (0.6 if profile.multipath else 0.1):
-            profile = profile.filtered(rng.uniform(0.5, 1.4))
+        if rng.random() < (0.6 if profile.multipath else 0.33):
+            profile = profile.filtered(rng.uniform(0.5, 1.5))
             profile = replace(profile, noise_mm=profile.noise_mm * rng.uniform(0.55, 1.1))
         if profile.sigma_mm(distance_mm) < 3 and 300 < distance_mm < 3.5 * profile.focal_px:
             return profile, distance_mm
