@@ -20,7 +20,7 @@ GRAPH, CALIBRATION = "default.onnx", "default.json"
 THRESHOLD = 4.0  # scores are scaled so that a look-alike reaches s with a chance of at most 10⁻ˢ
 # The network overrates its best captures, and close strangers then score high too. So a template's score against
 # itself is capped. The cap and a gain go by the size of the pixels, so that each size nears the same false-match rate.
-_PIXELS_MM, _MOST_NATS, _GAINS = (1.5, 1.7), (20, 16.8), (1, 1.05)
+_PIXELS_MM, _MOST_NATS, _GAINS = (1.5, 1.7), (20, 17.1), (1, 1.07)
 
 
 def counterpart(size: int) -> np.ndarray:
